@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use super::event::{ShaderEvent, ShaderEventSender};
+use super::event_sender::EventSender;
 use super::jobs::{Job, JobId, NewestJob};
 use super::watcher::Watcher;
 use super::working_folder::WorkingFolder;
@@ -98,17 +98,26 @@ pub struct NumberEdit {
     pub value: Value,
 }
 
+/// What a builder's threads report.
+pub enum BuildEvent {
+    /// A file of the shader was seen to change at this instant.
+    FilesChanged(Instant),
+    /// The text that a build is compiling differs from the scene only in these numbers.
+    NumbersEdited(JobId, Vec<NumberEdit>),
+    Built(JobId, Box<BuildOutcome>),
+}
+
 /// Builds one open shader. The newest build wins.
 pub struct Builder {
     jobs: NewestJob,
     watcher: Arc<Mutex<Watcher>>,
-    events: ShaderEventSender,
+    events: EventSender<BuildEvent>,
 }
 
 impl Builder {
-    pub fn new(events: ShaderEventSender) -> Self {
+    pub fn new(events: EventSender<BuildEvent>) -> Self {
         let watcher_events = events.clone();
-        let watcher = Watcher::start(move |seen_at| watcher_events.send(ShaderEvent::FilesChanged(seen_at)));
+        let watcher = Watcher::start(move |seen_at| watcher_events.send(BuildEvent::FilesChanged(seen_at)));
         Self {
             jobs: NewestJob::new("build"),
             watcher: Arc::new(Mutex::new(watcher)),
@@ -116,7 +125,7 @@ impl Builder {
         }
     }
 
-    /// Starts a build on `gpu`, which ends with [`ShaderEvent::Built`] unless a newer one starts.
+    /// Starts a build on `gpu`, which ends with [`BuildEvent::Built`] unless a newer one starts.
     pub fn start(&self, gpu: &Gpu, request: BuildRequest) {
         let gpu = gpu.clone();
         let watcher = Arc::clone(&self.watcher);
@@ -135,7 +144,7 @@ impl Builder {
                     BuildOutcome::Failed { error, fallback }
                 }
             };
-            events.send(ShaderEvent::Built(job.id, Box::new(outcome)));
+            events.send(BuildEvent::Built(job.id, Box::new(outcome)));
         });
     }
 
@@ -154,7 +163,7 @@ fn watch_and_build(
     gpu: &Gpu,
     request: &BuildRequest,
     watcher: &Mutex<Watcher>,
-    events: &ShaderEventSender,
+    events: &EventSender<BuildEvent>,
 ) -> Option<Result<BuiltScene>> {
     let ShaderSource { path, mut load, .. } = request.resolved_source();
     let (loaded, mut files) = Project::load_watched(&path, &load);
@@ -180,7 +189,7 @@ fn watch_and_build(
         // In a show, even a number has to pass its warm-up draw before the audience sees it.
         if changes.are_live && !request.warms_up {
             let has_edits = !changes.edits.is_empty();
-            events.send(ShaderEvent::NumbersEdited(job.id, changes.edits));
+            events.send(BuildEvent::NumbersEdited(job.id, changes.edits));
             if has_edits {
                 std::thread::sleep(NUMBER_EDIT_DELAY);
             }

@@ -1,12 +1,9 @@
-//! Everything that the user can ask for. Keys, the mouse, OSC, MIDI, the studio, the editor and dropped files all produce
-//! these commands, and nothing else changes the window's state on the user's behalf.
+//! Everything that the user can ask for. Keys, the mouse, OSC, MIDI, the studio, the editor and dropped files all
+//! produce these commands, and nothing else changes the window's state on the user's behalf.
 
 use std::path::PathBuf;
 use std::time::Instant;
 
-use super::capture::ScreenshotSize;
-use super::open_shader::LoopRange;
-use super::playlist::Direction;
 use super::tempo::Tempo;
 use crate::editor_link::EditorText;
 use crate::project::inspection::{Inspection, Line};
@@ -63,10 +60,10 @@ pub enum ShaderCommand {
         name: String,
         text: String,
     },
-    /// Moves a MIDI knob to a position from 0 to 1.
-    TurnKnob(MidiBinding, f64),
-    /// Binds the next knob that turns to a component of a parameter, or with None cancels that.
-    LearnKnob(Option<KnobTarget>),
+    /// Reports that a MIDI controller, such as a knob or a fader, has moved to a position from 0 to 1.
+    MoveController(MidiBinding, f64),
+    /// Starts MIDI learn, which binds the next controller that moves to a component of a parameter. None cancels it.
+    LearnMidiBinding(Option<MidiLearnTarget>),
     ResetParameters,
     /// Writes the parameters' values into the shader's source.
     WriteParameters,
@@ -103,9 +100,30 @@ pub enum Input {
     },
 }
 
-/// One component of a parameter.
+/// The direction of a step through a playlist.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    Forwards,
+    Backwards,
+}
+
+/// Whether a screenshot saves the displayed image, or renders the same frame again at a larger size.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ScreenshotSize {
+    AsShown,
+    Large,
+}
+
+/// The range of times that playback repeats, in seconds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct LoopRange {
+    pub start: f64,
+    pub end: f64,
+}
+
+/// The component of a parameter that a MIDI controller is to be bound to.
 #[derive(Clone, Debug, PartialEq)]
-pub struct KnobTarget {
+pub struct MidiLearnTarget {
     pub parameter: String,
     pub component: usize,
 }

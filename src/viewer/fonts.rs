@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 use egui::{FallbackRequest, FontData, FontDefinitions, FontInsert};
 use skrifa::{FontRef, MetadataProvider};
 
-/// The Latin-1 subset of Noto Mono. The stand-in for Shadertoy's font texture is drawn from the same file.
+/// The Latin-1 subset of Noto Mono. The placeholder for Shadertoy's font texture is drawn from the same file.
 const BUILT_IN_FONT: &[u8] = include_bytes!("../../assets/font/atlas.ttf");
 const BUILT_IN_FONT_NAME: &str = "built-in";
 

@@ -120,7 +120,7 @@ impl Drop for SystemInhibitor {
                 }
             }
         }
-        // The service can still refuse the call. Each request is dropped by itself, because a second panic during the
+        // The service can still reject the call. Each request is dropped by itself, because a second panic during the
         // unwinding of the first would abort the process.
         for request in requests {
             if panic::catch_unwind(AssertUnwindSafe(|| drop(request))).is_err() {
@@ -163,7 +163,7 @@ mod x11 {
     use x11rb::protocol::xproto::{ConnectionExt as _, ScreenSaver};
     use x11rb::rust_connection::RustConnection;
 
-    use super::InhibitResult;
+    use crate::viewer::keep_awake::InhibitResult;
 
     /// Suspends the X server's screen saver and its power management timers until the returned connection is closed.
     pub fn suspend_screen_saver() -> InhibitResult<RustConnection> {
@@ -192,7 +192,7 @@ mod wayland {
     use winit::raw_window_handle::{HasDisplayHandle, HasWindowHandle, RawDisplayHandle, RawWindowHandle};
     use winit::window::Window;
 
-    use super::InhibitResult;
+    use crate::viewer::keep_awake::InhibitResult;
 
     /// An idle inhibitor on a window's surface.
     ///

@@ -2,8 +2,8 @@
 //!
 //! `app` routes events between the two halves. `window` has everything that needs a display, and turns input into
 //! [`command::Command`]s. `session` has everything that does not: it runs the commands, and owns the `open_shader` with
-//! its `builder` and its `render_thread`, the `playlist` and the `capture`s. The event thread never waits for the GPU or
-//! for a compiler. Other threads do that, and report with an [`event::Event`].
+//! its `builder` and its `render_thread`, the `playlist` and the `capture`s. The event thread never waits for the GPU
+//! or for a compiler. Other threads do that, and report through an [`event_sender::EventSender`].
 //!
 //! Start with the diagrams in ARCHITECTURE.md, and then read `open_shader`.
 
@@ -13,7 +13,7 @@ mod builder;
 mod capture;
 mod command;
 mod editor;
-mod event;
+mod event_sender;
 mod fonts;
 mod gpu_recovery;
 mod jobs;
@@ -38,10 +38,10 @@ use std::time::Instant;
 
 use winit::event_loop::EventLoop;
 
-use self::app::App;
+use self::app::{App, Event};
 pub use self::capture::RecordingFormat;
 use self::command::Command;
-use self::event::{Event, EventSender};
+use self::event_sender::EventSender;
 pub use self::options::Options;
 pub use self::playlist::{load_transition, shaders_in};
 pub use self::window::describe_presentation;
@@ -58,10 +58,10 @@ pub fn run(options: Options) -> Result<()> {
     };
     let events = EventSender::to_event_loop(&event_loop);
     if options.follows_editor {
-        editor::follow(events.clone());
+        editor::follow(events.wrapping(Event::Command));
     }
     interrupt::survive_file_size_limit();
-    quit_on_interrupt(events.clone());
+    quit_on_interrupt(events.wrapping(Event::Command));
 
     let mut app = App::new(options, events, launched_at);
     if let Err(cause) = event_loop.run_app(&mut app) {
@@ -72,13 +72,13 @@ pub fn run(options: Options) -> Result<()> {
 
 /// The first Ctrl+C or request to terminate quits, which waits for the captures that are being written. A second one
 /// ends the process at once.
-fn quit_on_interrupt(events: EventSender) {
+fn quit_on_interrupt(commands: EventSender<Command>) {
     let mut was_interrupted = false;
     let _ = ctrlc::set_handler(move || {
         if was_interrupted {
             interrupt::exit_now(|| ());
         }
         was_interrupted = true;
-        events.send(Event::Command(Command::Quit));
+        commands.send(Command::Quit);
     });
 }

@@ -8,7 +8,7 @@ use crate::export::output::Output;
 use crate::{disk, limits};
 
 /// Saves `text` in `folder` under a name such as `pasted.glsl`, or `pasted-2.glsl` if that is taken, and returns the
-/// path. Text that is not a shader is refused, because it may be private and must not reach the disk.
+/// path. Text that is not a shader is rejected, because it may be private and must not reach the disk.
 pub fn save(text: &str, folder: &Path) -> Result<PathBuf> {
     let Some(extension) = extension_for(text) else {
         let hint = "copy a shader's code, with its mainImage or main, or Shadertoy's JSON; halfshade never downloads";

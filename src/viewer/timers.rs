@@ -3,7 +3,7 @@
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Instant;
 
-use super::event::{Event, EventSender};
+use super::event_sender::EventSender;
 use crate::threads;
 
 /// The reasons for which the event loop may have to wake without an event.
@@ -24,9 +24,9 @@ pub enum Timer {
     Remote,
     /// The overlay or the studio wants to be drawn again.
     Redraw,
-    /// It is time to check whether the window can be seen.
+    /// The next check of whether the window can be seen is due.
     Visibility,
-    /// It is time to try opening a lost GPU again.
+    /// The next attempt to open a lost GPU again is due.
     GpuRecovery,
 }
 
@@ -50,12 +50,12 @@ impl Timers {
     }
 }
 
-/// Sends [`Event::Wake`] at a deadline, for when the event loop's own timer does not run. Its thread ends when it is
+/// Wakes the event thread at a deadline, for when the event loop's own timer does not run. Its thread ends when it is
 /// dropped.
 pub struct WakeTimer(Sender<Option<Instant>>);
 
 impl WakeTimer {
-    pub fn start(events: EventSender) -> Self {
+    pub fn start(wake: EventSender<()>) -> Self {
         let (sender, deadlines) = mpsc::channel::<Option<Instant>>();
         threads::spawn("wake timer", move || {
             let mut deadline: Option<Instant> = None;
@@ -68,7 +68,7 @@ impl WakeTimer {
                     Ok(new_deadline) => deadline = new_deadline,
                     Err(RecvTimeoutError::Disconnected) => return,
                     Err(RecvTimeoutError::Timeout) => {
-                        events.send(Event::Wake);
+                        wake.send(());
                         deadline = None;
                     }
                 }

@@ -73,7 +73,7 @@ impl Watcher {
     }
 }
 
-/// Creates the operating system's watcher, which forwards its events to `sender`. Returns `None` if the system refuses,
+/// Creates the operating system's watcher, which forwards its events to `sender`. Returns `None` if that fails,
 /// in which case polling still finds every change.
 fn create_system_watcher(sender: Sender<Message>) -> Option<RecommendedWatcher> {
     let forward_event = move |event: notify::Result<notify::Event>| {

@@ -3,15 +3,17 @@
 //! [`OpenShader`] makes all decisions. This module carries its requests to the threads, brings their answers back, and
 //! keeps what the answers contain: images, readings and timings.
 
+mod event;
 mod stall;
 mod studio_data;
 
 use std::time::{Duration, Instant};
 
+pub use self::event::ShaderEvent;
 use self::stall::StallDetector;
 pub use self::studio_data::{StudioData, StudioNeeds};
 use super::builder::{BuildOutcome, Builder, BuiltScene};
-use super::event::{EventSender, ShaderEventSender};
+use super::event_sender::EventSender;
 use super::jobs::JobId;
 use super::open_shader::{BuildConditions, FrameConditions, FrameOutcome, OpenShader, Stage};
 use super::render_thread::{DrawnFrame, FrameEvent, Image, RenderThread};
@@ -40,7 +42,7 @@ pub fn open_shader_gpu(window_gpu: &Gpu) -> Result<Gpu> {
 pub struct ActiveShader {
     pub shader: OpenShader,
     pub studio_data: StudioData,
-    events: ShaderEventSender,
+    events: EventSender<ShaderEvent>,
     builder: Builder,
     /// This is None while there is no GPU.
     drawing: Option<Drawing>,
@@ -82,10 +84,9 @@ pub enum FrameNews {
 
 impl ActiveShader {
     /// Wraps a shader that has no GPU yet. With `times_passes`, each frame reports its GPU time.
-    pub fn new(shader: OpenShader, times_passes: bool, events: &EventSender) -> Self {
-        let events = events.for_shader(shader.id());
+    pub fn new(shader: OpenShader, times_passes: bool, events: EventSender<ShaderEvent>) -> Self {
         Self {
-            builder: Builder::new(events.clone()),
+            builder: Builder::new(events.wrapping(ShaderEvent::Build)),
             studio_data: StudioData::new(events.clone()),
             shader,
             events,
@@ -104,7 +105,7 @@ impl ActiveShader {
             window_gpu.clone()
         });
         self.drawing = Some(Drawing {
-            thread: RenderThread::start(window_gpu, self.times_passes, self.events.clone()),
+            thread: RenderThread::start(window_gpu, self.times_passes, self.events.wrapping(ShaderEvent::Render)),
             window_gpu: window_gpu.clone(),
             shader_gpu,
             stall: StallDetector::default(),
@@ -174,7 +175,8 @@ impl ActiveShader {
         self.builder.is_newest(build)
     }
 
-    /// Notes that the newest text does not build. With nothing newer to draw, the driver may as well finish its compile.
+    /// Notes that the newest text does not build. With nothing newer to draw, the driver may as well finish its
+    /// compile.
     pub fn build_has_failed(&mut self) {
         self.is_outdated &= self.shader.has_undrawn_scene();
     }
@@ -267,8 +269,8 @@ impl ActiveShader {
         (now - since > NOTICEABLE_WAIT).then_some(SlowWork { what, seconds })
     }
 
-    /// Moves to a new device if a newer save is waiting behind the driver. Its compile cannot be stopped, and all work on
-    /// its device queues behind it.
+    /// Moves to a new device if a newer save is waiting behind the driver. Its compile cannot be stopped, and all work
+    /// on its device queues behind it.
     fn leave_stalled_device(&mut self, now: Instant) {
         let Some(stalled_since) = self.stalled_since() else {
             return;

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::event::ShaderEvent;
 use crate::Scene;
 use crate::viewer::capture::{Look, find_looks};
-use crate::viewer::event::{ShaderEvent, ShaderEventSender};
+use crate::viewer::event_sender::EventSender;
 use crate::viewer::jobs::{JobId, NewestJob};
 use crate::viewer::render_thread::{DrawnFrame, FrameStats, Query, Readings};
 use crate::viewer::timers::{Timer, Timers};
@@ -37,14 +38,14 @@ pub struct StudioData {
     /// Whether the folder has been searched for looks since the last capture.
     has_current_looks: bool,
     look_search: NewestJob,
-    events: ShaderEventSender,
+    events: EventSender<ShaderEvent>,
 }
 
 impl StudioData {
     /// How many frames' times are kept.
     pub const RECENT_FRAMES: usize = 120;
 
-    pub(super) fn new(events: ShaderEventSender) -> Self {
+    pub(super) fn new(events: EventSender<ShaderEvent>) -> Self {
         Self {
             readings: Arc::default(),
             last_query: None,
@@ -93,7 +94,7 @@ impl StudioData {
         Some(query.clone())
     }
 
-    /// Takes the render thread's answer. Readings of an older scene would stand under the name of this one's probe, so
+    /// Takes the render thread's answer. Readings of an older scene would appear under the name of this one's probe, so
     /// they are dropped.
     pub fn on_read(&mut self, readings: Option<Box<Readings>>, scene: Option<&Scene>) {
         self.is_reading = false;

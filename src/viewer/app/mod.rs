@@ -13,18 +13,27 @@ use winit::window::WindowId;
 
 use super::Options;
 use super::command::Command;
-use super::event::{Event, EventSender};
+use super::event_sender::EventSender;
 use super::gpu_recovery::GpuRecovery;
 use super::remote::Remote;
-use super::session::Session;
+use super::session::{Session, SessionEvent};
 use super::timers::{Timers, WakeTimer};
-use super::window::Windows;
+use super::window::{PresenterEvent, Windows};
 use crate::diagnostic::Result;
 use crate::render::injected_faults;
 
+/// What another thread reports to the event thread.
+pub enum Event {
+    Command(Command),
+    Session(SessionEvent),
+    Presenter(PresenterEvent),
+    /// Something is due, such as a timer or a message from OSC or MIDI.
+    Wake,
+}
+
 pub struct App {
     options: Arc<Options>,
-    events: EventSender,
+    events: EventSender<Event>,
     launched_at: Instant,
     /// This is None until the event loop has started.
     running: Option<Running>,
@@ -43,13 +52,13 @@ struct Running {
 }
 
 impl App {
-    pub fn new(options: Options, events: EventSender, launched_at: Instant) -> Self {
+    pub fn new(options: Options, events: EventSender<Event>, launched_at: Instant) -> Self {
         let needs_wake_timer = cfg!(windows) || injected_faults().is_dragged;
         Self {
             options: Arc::new(options),
             launched_at,
             running: None,
-            wake_timer: needs_wake_timer.then(|| WakeTimer::start(events.clone())),
+            wake_timer: needs_wake_timer.then(|| WakeTimer::start(events.wrapping(|()| Event::Wake))),
             outcome: Ok(()),
             events,
         }
@@ -60,9 +69,11 @@ impl App {
     }
 
     fn start(&self, event_loop: &ActiveEventLoop) -> Result<Running> {
-        let remote = Remote::start(&self.options, &self.events)?;
-        let mut session = Session::new(Arc::clone(&self.options), self.events.clone(), self.launched_at);
-        let windows = Windows::open(event_loop, Arc::clone(&self.options), self.events.clone(), &mut session)?;
+        let remote = Remote::start(&self.options, self.events.wrapping(|()| Event::Wake))?;
+        let session_events = self.events.wrapping(Event::Session);
+        let mut session = Session::new(Arc::clone(&self.options), session_events, self.launched_at);
+        let presenter_events = self.events.wrapping(Event::Presenter);
+        let windows = Windows::open(event_loop, Arc::clone(&self.options), presenter_events, &mut session)?;
         Ok(Running {
             session,
             windows,

@@ -9,7 +9,7 @@ use winit::platform::pump_events::EventLoopExtPumpEvents;
 use winit::platform::x11::EventLoopBuilderExtX11;
 
 use super::*;
-use crate::viewer::capture::ScreenshotSize;
+use crate::viewer::command::ScreenshotSize;
 use crate::viewer::gpu_recovery::GpuOwner;
 
 const SHADER: &str = "fn mainImage(P: vec2f) -> vec4f { return vec4f(0, 1, step(iTime, -1.0), 1); }";

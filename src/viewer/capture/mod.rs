@@ -12,10 +12,9 @@ use std::thread::JoinHandle;
 pub use self::looks::{Look, find_looks};
 use self::recording::RecordedFrame;
 pub use self::recording::{RecordingFormat, RecordingSettings};
-use self::screenshot::Screenshot;
-pub use self::screenshot::ScreenshotSize;
-use super::active_shader::ActiveShader;
-use super::event::{EventSender, SessionEvent};
+pub use self::screenshot::Screenshot;
+use super::command::ScreenshotSize;
+use super::event_sender::EventSender;
 use super::jobs::JobId;
 use super::render_thread::DrawnFrame;
 use crate::diagnostic::{Error, Result};
@@ -55,11 +54,11 @@ pub struct Captures {
     writers: Vec<JoinHandle<bool>>,
     /// How many of the writers that have been joined did not save their files.
     lost: usize,
-    events: EventSender,
+    events: EventSender<CaptureEvent>,
 }
 
 impl Captures {
-    pub fn new(events: EventSender) -> Self {
+    pub fn new(events: EventSender<CaptureEvent>) -> Self {
         Self {
             requested: Vec::new(),
             awaiting_frame: Vec::new(),
@@ -83,16 +82,21 @@ impl Captures {
         self.awaiting_frame.append(&mut self.requested);
     }
 
-    /// Saves the screenshots that were waiting for the frame that has just ended. Returns the reason if one is refused.
-    pub fn frame_has_ended(&mut self, active: &ActiveShader, folder: impl Fn() -> PathBuf) -> Result<()> {
+    /// Saves the screenshots that were waiting for the frame that has just ended. `take_screenshot` collects the data
+    /// for each. If it fails for one, the others are still saved, and its last error is returned.
+    pub fn frame_has_ended(
+        &mut self,
+        take_screenshot: impl Fn(ScreenshotSize) -> Result<Screenshot>,
+        folder: impl Fn() -> PathBuf,
+    ) -> Result<()> {
         let mut outcome = Ok(());
         for size in std::mem::take(&mut self.awaiting_frame) {
-            match screenshot_of(active, size) {
+            match take_screenshot(size) {
                 Ok(screenshot) => {
                     let folder = folder();
                     self.start_writer("screenshot", move |_| screenshot.save(&folder));
                 }
-                Err(refusal) => outcome = Err(refusal),
+                Err(error) => outcome = Err(error),
             }
         }
         outcome
@@ -182,7 +186,7 @@ impl Captures {
         let (frames, queue) = mpsc::channel();
         let events = self.events.clone();
         let id = self.start_writer("recording", move |id| {
-            let on_frame_taken = || events.send_to_session(SessionEvent::Capture(CaptureEvent::FrameTaken(id)));
+            let on_frame_taken = || events.send(CaptureEvent::FrameTaken(id));
             recording::record(&settings, queue, on_frame_taken)
         });
         Recording::Running {
@@ -205,7 +209,7 @@ impl Captures {
                 Err(error) => terminal::print_notice(error),
             }
             let is_saved = outcome.is_ok();
-            events.send_to_session(SessionEvent::Capture(CaptureEvent::Finished(id, outcome)));
+            events.send(CaptureEvent::Finished(id, outcome));
             is_saved
         }));
         id
@@ -218,29 +222,4 @@ impl Captures {
             }
         }
     }
-}
-
-/// Takes what a screenshot needs of a shader's last complete frame.
-fn screenshot_of(active: &ActiveShader, size: ScreenshotSize) -> Result<Screenshot> {
-    let Some(DrawnFrame {
-        image: Some(image),
-        scene,
-        frame,
-        display,
-        ..
-    }) = active.drawn()
-    else {
-        return Err(Error::new("there is no picture to save yet"));
-    };
-    let snapshot = active.shader.snapshot_of(scene, frame, image.size());
-    if size == ScreenshotSize::Large {
-        snapshot.check_replay()?;
-    }
-    Ok(Screenshot {
-        size,
-        snapshot,
-        image: image.clone(),
-        scene: scene.clone(),
-        display: *display,
-    })
 }

@@ -43,8 +43,8 @@ pub struct RecordedFrame {
     pub frame: Frame,
 }
 
-/// Encodes frames until their sender is dropped, and returns the video's path. `on_frame_taken` is called when a frame has
-/// left the queue. Whatever ends the recording, a lost GPU too, the frames so far are kept.
+/// Encodes frames until their sender is dropped, and returns the video's path. `on_frame_taken` is called when a frame
+/// has left the queue. Whatever ends the recording, a lost GPU too, the frames so far are kept.
 pub fn record(
     settings: &RecordingSettings,
     frames: Receiver<RecordedFrame>,

@@ -10,17 +10,12 @@ use crate::export::image::{Encoding, TiledImage};
 use crate::export::offline_renderer::OfflineRenderer;
 use crate::export::{FrameSnapshot, write_png};
 use crate::render::{DisplaySettings, ReadbackPool};
+use crate::viewer::command::ScreenshotSize;
 use crate::viewer::render_thread::Image;
 
 /// How many times wider and higher than the canvas a large screenshot is.
 const LARGE_SCALE: u32 = 4;
 const LARGE_SAMPLES: u32 = 4;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ScreenshotSize {
-    AsShown,
-    Large,
-}
 
 /// A frame that is to be saved.
 pub struct Screenshot {

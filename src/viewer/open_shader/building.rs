@@ -142,7 +142,7 @@ impl OpenShader {
             _ => self.builds.parameters_rest_at = None,
         }
         if !conditions.is_studio_shown {
-            self.parameters.knob_to_learn = None;
+            self.parameters.learn_target = None;
         }
         let has_other_variant = || self.scene.is_some() && self.variant(conditions) != self.builds.requested.variant;
         let is_needed = match self.builds.state {
@@ -202,7 +202,7 @@ impl OpenShader {
     /// or one that has come to rest.
     fn has_values_to_compile(&self) -> bool {
         let Some(scene) = &self.scene else { return false };
-        // In a performance a knob never rests for long, and a compile could cost frames.
+        // In a live performance, parameters never stop changing for long, and a compile could cost frames.
         let is_performing = self.options.show || self.options.has_remote();
         let are_at_rest = self.builds.parameters_rest_at.is_none() && !is_performing;
         let has_changes = self.parameters.needs_build(scene) || (are_at_rest && !self.live_values().0.is_empty());
@@ -309,12 +309,12 @@ impl OpenShader {
         };
         let snapshot = match snapshot.follow_literals(project) {
             Ok(followed) => followed,
-            Err(refusal) => return Some(Feedback::Refusal(refusal)),
+            Err(error) => return Some(Feedback::Error(error)),
         };
         let mut canvas = canvas;
         if self.keeps_state() {
-            if let Err(refusal) = snapshot.check_replay() {
-                return Some(Feedback::Refusal(refusal));
+            if let Err(error) = snapshot.check_replay() {
+                return Some(Feedback::Error(error));
             }
             // A simulation comes out differently on another canvas. A recording keeps its own size all the same.
             self.required_canvas = Some(snapshot.size);

@@ -2,25 +2,14 @@
 
 use std::time::Instant;
 
-use super::OpenShader;
 use super::input::reads_camera;
-use crate::diagnostic::{Error, unknown_name_message};
+use super::{Feedback, OpenShader};
+use crate::diagnostic::unknown_name_message;
 use crate::plan::measurements::format_short_number;
 use crate::viewer::command::{Input, ShaderCommand};
 
-/// How many different names are reported as refused. A flood of wrong names must not fill the terminal or the memory.
-const MAX_REFUSED_NAMES: usize = 32;
-
-/// What the user should be told.
-#[derive(Debug)]
-pub enum Feedback {
-    /// A message for the window.
-    Notice(String),
-    /// A message for the window and the terminal, since a show may have no window for it.
-    Announcement(String),
-    /// An error that leaves the shader playing, for the window and the terminal.
-    Refusal(Error),
-}
+/// How many different names are reported as rejected. A flood of wrong names must not fill the terminal or the memory.
+const MAX_REJECTED_NAMES: usize = 32;
 
 impl OpenShader {
     /// Applies a command. `canvas` is the size that the next frame will have.
@@ -45,12 +34,12 @@ impl OpenShader {
                 self.update_shown_values(now);
             }
             ShaderCommand::SetParameterText { name, text } => return self.set_parameter_text(name, &text, now),
-            ShaderCommand::TurnKnob(knob, position) => {
+            ShaderCommand::MoveController(binding, position) => {
                 self.parameters
-                    .turn_knob(self.scene.as_ref()?.project(), knob, position);
+                    .move_controller(self.scene.as_ref()?.project(), binding, position);
                 self.update_shown_values(now);
             }
-            ShaderCommand::LearnKnob(target) => self.parameters.knob_to_learn = target,
+            ShaderCommand::LearnMidiBinding(target) => self.parameters.learn_target = target,
             ShaderCommand::ResetParameters => {
                 self.parameters.reset();
                 self.update_shown_values(now);
@@ -59,7 +48,7 @@ impl OpenShader {
                 return Some(
                     match self.parameters.write_into_source(self.scene.as_ref()?.project()) {
                         Ok(files) => Feedback::Notice(format!("wrote {}", files.join(", "))),
-                        Err(error) => Feedback::Refusal(error),
+                        Err(error) => Feedback::Error(error),
                     },
                 );
             }
@@ -110,7 +99,7 @@ impl OpenShader {
             None => unknown_name_message("parameter", &name, declared.map(|parameter| parameter.name.as_str())),
         };
         let message = format!("ignoring /set/{name}: {reason}");
-        let is_new = self.refused_names.len() < MAX_REFUSED_NAMES && self.refused_names.insert(name);
+        let is_new = self.rejected_names.len() < MAX_REJECTED_NAMES && self.rejected_names.insert(name);
         is_new.then_some(Feedback::Announcement(message))
     }
 

@@ -7,8 +7,8 @@ use crate::export::input_log::InputLog;
 use crate::project::Input;
 use crate::{Frame, ParameterValues, Scene, limits};
 
-/// Consecutive frames, of which the first starts with empty buffers. Each has the values of all parameters that were not
-/// at their defaults.
+/// Consecutive frames, of which the first starts with empty buffers. Each has the values of all parameters that were
+/// not at their defaults.
 #[derive(Default)]
 pub struct InputRecorder {
     frames: Vec<Frame>,
@@ -60,7 +60,7 @@ impl InputRecorder {
         self.invalid_because.get_or_insert(reason);
     }
 
-    /// Moves the mouse in all frames to its place on a canvas of another size.
+    /// Moves the mouse in all frames to the corresponding position on a canvas of another size.
     pub fn resize(&mut self, from: [u32; 2], to: [u32; 2]) {
         for frame in &mut self.frames {
             *frame = frame.clone().resized(from, to);
@@ -68,8 +68,8 @@ impl InputRecorder {
         self.invalidate("the canvas changed its size on the way");
     }
 
-    /// Returns the number of the frame at `time`. Frames after the remembered ones come at `fps`. If `time` is before the
-    /// first remembered frame, all are forgotten.
+    /// Returns the number of the frame at `time`. Frames after the remembered ones come at `fps`. If `time` is before
+    /// the first remembered frame, all are forgotten.
     pub fn number_at(&mut self, time: f64, fps: f64) -> u32 {
         let reached = self.frames.partition_point(|frame| frame.time < time + 0.5 / fps);
         match (self.frames[..reached].last(), self.frames.first()) {

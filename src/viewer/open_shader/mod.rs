@@ -9,6 +9,7 @@
 mod building;
 mod commands;
 mod errors;
+mod feedback;
 mod fly_camera;
 mod input;
 mod input_log;
@@ -26,16 +27,15 @@ use std::time::Instant;
 
 pub use self::building::BuildConditions;
 use self::building::Builds;
-pub use self::commands::Feedback;
 use self::errors::Errors;
 pub use self::errors::Stage;
+pub use self::feedback::Feedback;
 use self::input::InputState;
 use self::input_log::InputRecorder;
 pub use self::pacing::{DEFAULT_FPS, FrameRates, Pacer};
 pub use self::parameters::ParameterOverrides;
 use self::scheduler::FrameScheduler;
 pub use self::scheduler::{FrameConditions, FrameOutcome};
-pub use self::transport::LoopRange;
 use self::transport::Transport;
 use super::Options;
 use super::builder::ShaderSource;
@@ -51,7 +51,7 @@ use crate::{Frame, ParameterValues, Scene};
 pub struct ShaderId(u64);
 
 impl ShaderId {
-    pub fn unique() -> Self {
+    fn unique() -> Self {
         static NEXT: AtomicU64 = AtomicU64::new(0);
         Self(NEXT.fetch_add(1, Ordering::Relaxed))
     }
@@ -85,8 +85,8 @@ pub struct OpenShader {
     parameters: ParameterOverrides,
     /// The values that new frames show, for the parameters that are not at their defaults.
     shown_values: ParameterValues,
-    /// The names that OSC has tried to set in vain. Each is reported once.
-    refused_names: BTreeSet<String>,
+    /// The parameter names in OSC messages that were rejected. Each is reported once.
+    rejected_names: BTreeSet<String>,
     /// The pass and the debug view that the user has chosen.
     inspection: Inspection,
     display: DisplaySettings,
@@ -110,7 +110,7 @@ impl OpenShader {
             input_recorder: InputRecorder::default(),
             parameters: start.parameters,
             shown_values: ParameterValues::default(),
-            refused_names: BTreeSet::new(),
+            rejected_names: BTreeSet::new(),
             inspection: start.inspection,
             display: start.display,
             wipe: None,

@@ -6,7 +6,7 @@ use crate::Frame;
 enum Button {
     Up,
     HeldByUser,
-    /// `--mouse` holds the button, and the mouse stays in its place until the user clicks.
+    /// `--mouse` holds the button, and the mouse does not move until the user clicks.
     HeldByOption,
 }
 

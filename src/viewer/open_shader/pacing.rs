@@ -14,8 +14,8 @@ pub struct FrameRates {
 }
 
 impl FrameRates {
-    /// Returns the rate to draw at. A simulation advances once in each frame, so it has a fixed rate: on a faster screen
-    /// it would otherwise run faster. So has a recording.
+    /// Returns the rate to draw at. A simulation advances once in each frame, so it has a fixed rate: on a faster
+    /// screen it would otherwise run faster. So has a recording.
     pub fn frame_rate(self, is_fixed: bool) -> f64 {
         let screen = if is_fixed { None } else { self.screen };
         self.requested.or(screen).unwrap_or(DEFAULT_FPS)

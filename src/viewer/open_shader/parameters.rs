@@ -1,4 +1,5 @@
-//! The values that the user has given to a shader's parameters. Each lasts until an edit changes its parameter's default.
+//! The values that the user has given to a shader's parameters. Each lasts until an edit changes its parameter's
+//! default.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -9,7 +10,7 @@ use crate::formats::parameters::undeclared::split_location_name;
 use crate::formats::parameters::write_back;
 use crate::project::parameters::{Anchor, AnchorMatch, DiscardRule, MidiBinding, Parameter, Value, Widget};
 use crate::viewer::builder::NumberEdit;
-use crate::viewer::command::KnobTarget;
+use crate::viewer::command::MidiLearnTarget;
 use crate::{ParameterValues, Project, Scene, Setting};
 
 #[derive(Clone)]
@@ -21,19 +22,20 @@ struct Override {
     anchor: Option<Anchor>,
 }
 
+/// A binding that the user has made with MIDI learn.
 #[derive(Clone)]
-struct LearnedKnob {
-    /// The knob that the source named at the time. The learned knob no longer counts once the source names another.
+struct LearnedBinding {
+    /// The binding that the source declared at the time. The learned one is ignored once the source declares another.
     replaces: Option<MidiBinding>,
-    knob: MidiBinding,
+    binding: MidiBinding,
 }
 
 /// The one owner of a shader's parameter values. All maps are keyed by the parameter's name.
 #[derive(Clone, Default)]
 pub struct ParameterOverrides {
-    /// What the next MIDI knob that turns will be bound to.
-    pub knob_to_learn: Option<KnobTarget>,
-    learned_knobs: BTreeMap<String, LearnedKnob>,
+    /// The component that the next MIDI controller to move will be bound to.
+    pub learn_target: Option<MidiLearnTarget>,
+    learned_bindings: BTreeMap<String, LearnedBinding>,
     /// Settings from the command line or a screenshot. They wait here until a project shows which parameters they set.
     unresolved: Vec<Setting>,
     overrides: BTreeMap<String, Override>,
@@ -51,10 +53,10 @@ impl ParameterOverrides {
         }
     }
 
-    /// Returns what is kept when the shader is closed and opened again: the values and the knobs.
+    /// Returns what is kept when the shader is closed and opened again: the values and the MIDI bindings.
     pub fn reopened(&self) -> Self {
         Self {
-            learned_knobs: self.learned_knobs.clone(),
+            learned_bindings: self.learned_bindings.clone(),
             unresolved: self.unresolved.clone(),
             overrides: self.overrides.clone(),
             ..Self::default()
@@ -90,10 +92,10 @@ impl ParameterOverrides {
         }
     }
 
-    /// Goes back to the values and the knobs in the source.
+    /// Goes back to the values and the MIDI bindings in the source.
     pub fn reset(&mut self) {
         self.overrides.clear();
-        self.learned_knobs.clear();
+        self.learned_bindings.clear();
     }
 
     /// Forgets all values. The next project that is built brings those of `settings`.
@@ -127,8 +129,9 @@ impl ParameterOverrides {
         self.edited_defaults.contains_key(&parameter.name)
     }
 
-    /// Renames the overrides of literals, which are named by their places, for a project that has just been built. The
-    /// override of a literal that is not found there is dropped. `old` is the project that was shown until now.
+    /// Renames the overrides of literals, which are named by their source locations, for a project that has just been
+    /// built. The override of a literal that is not found there is dropped. `old` is the project that was shown until
+    /// now.
     pub fn follow_literals(&mut self, old: Option<&Project>, new: &Project) {
         for (name, mut entry) in std::mem::take(&mut self.overrides) {
             if entry.anchor.is_none() && split_location_name(&name).is_some() {
@@ -164,22 +167,25 @@ impl ParameterOverrides {
         self.undeclared = undeclared.filter(|name| project.undeclared_parameter(name).is_some());
     }
 
-    /// Returns the MIDI knob that controls a parameter.
-    pub fn knob(&self, parameter: &Parameter) -> Option<MidiBinding> {
-        match self.learned_knobs.get(&parameter.name) {
-            Some(learned) if learned.replaces == parameter.control.midi_binding => Some(learned.knob),
+    /// Returns a parameter's MIDI binding, whether learned or declared in the source.
+    pub fn midi_binding(&self, parameter: &Parameter) -> Option<MidiBinding> {
+        match self.learned_bindings.get(&parameter.name) {
+            Some(learned) if learned.replaces == parameter.control.midi_binding => Some(learned.binding),
             _ => parameter.control.midi_binding,
         }
     }
 
-    /// Sets the parameters that a knob controls, after it has moved to a `position` from 0 to 1.
-    pub fn turn_knob(&mut self, project: &Project, turned: MidiBinding, position: f64) {
-        if let Some(target) = self.knob_to_learn.take() {
-            self.learn_knob(project, target, turned);
+    /// Sets the parameters that are bound to a MIDI controller, after it has moved to a `position` from 0 to 1.
+    pub fn move_controller(&mut self, project: &Project, moved: MidiBinding, position: f64) {
+        if let Some(target) = self.learn_target.take() {
+            self.learn_binding(project, target, moved);
         }
         for parameter in &project.parameters {
             let mut value = self.value(parameter).clone();
-            let Some(component) = self.knob(parameter).and_then(|first| first.component_for(turned)) else {
+            let Some(component) = self
+                .midi_binding(parameter)
+                .and_then(|first| first.component_for(moved))
+            else {
                 continue;
             };
             let Some(number) = value.numbers.get_mut(component) else {
@@ -192,19 +198,20 @@ impl ParameterOverrides {
         }
     }
 
-    fn learn_knob(&mut self, project: &Project, target: KnobTarget, turned: MidiBinding) {
+    /// Binds `target` to the controller that has `moved`, and drops any other learned binding to that controller.
+    fn learn_binding(&mut self, project: &Project, target: MidiLearnTarget, moved: MidiBinding) {
         let Some(parameter) = project.parameters.iter().find(|known| known.name == target.parameter) else {
             return;
         };
-        // The components of a vector are on consecutive controller numbers, and its knob is that of the first.
-        let knob = MidiBinding {
-            number: turned.number.saturating_sub(target.component as u8),
-            ..turned
+        // The components of a vector are on consecutive controller numbers, and its binding is that of the first.
+        let binding = MidiBinding {
+            number: moved.number.saturating_sub(target.component as u8),
+            ..moved
         };
-        self.learned_knobs.retain(|_, learned| learned.knob != knob);
+        self.learned_bindings.retain(|_, learned| learned.binding != binding);
         let replaces = parameter.control.midi_binding;
-        self.learned_knobs
-            .insert(target.parameter, LearnedKnob { replaces, knob });
+        self.learned_bindings
+            .insert(target.parameter, LearnedBinding { replaces, binding });
     }
 
     /// Lists the event parameters that have been triggered and not yet reset.
@@ -262,7 +269,8 @@ impl ParameterOverrides {
         })
     }
 
-    /// Writes the values and the learned knobs into the shader's files. Returns the names of the files that changed.
+    /// Writes the values and the learned MIDI bindings into the shader's files. Returns the names of the files that
+    /// changed.
     pub fn write_into_source(&self, project: &Project) -> Result<Vec<String>> {
         let parameters: Vec<_> = self.overridden(project).collect();
         let changed = write_back::changed_files(&parameters, &project.sources)?;
@@ -270,19 +278,19 @@ impl ParameterOverrides {
         Ok(changed.iter().map(|change| change.path.display().to_string()).collect())
     }
 
-    /// Returns the project's parameters with their current values and knobs.
+    /// Returns the project's parameters with their current values and MIDI bindings.
     fn overridden(&self, project: &Project) -> impl Iterator<Item = Parameter> {
         project.parameters.iter().map(|parameter| {
             let mut overridden = parameter.clone();
             overridden.value = self.value(parameter).clone();
-            overridden.control.midi_binding = self.knob(parameter);
+            overridden.control.midi_binding = self.midi_binding(parameter);
             overridden
         })
     }
 }
 
-/// Converts values that differ from the defaults, which stay meaningful from one build to the next, into the values that
-/// a frame of `scene` has to set: those that differ from what is compiled in.
+/// Converts values that differ from the defaults, which stay meaningful from one build to the next, into the values
+/// that a frame of `scene` has to set: those that differ from what is compiled in.
 pub fn live_values(shown: &ParameterValues, scene: &Scene) -> ParameterValues {
     let mut values = BTreeMap::new();
     for (index, parameter) in scene.project.parameters.iter().enumerate() {

@@ -1,6 +1,9 @@
-//! A shader's time. It follows the wall clock while it plays, and moves by exactly one frame at a time while it records.
+//! A shader's time. It follows the wall clock while it plays, and moves by exactly one frame at a time while it
+//! records.
 
 use std::time::{Duration, Instant};
+
+use crate::viewer::command::LoopRange;
 
 /// The value of `iTimeDelta` where there is no last frame to measure from, as on Shadertoy.
 const DEFAULT_DELTA: f64 = 1.0 / 60.0;
@@ -15,13 +18,6 @@ enum State {
         since: Instant,
     },
     Paused,
-}
-
-/// The times that playing goes round between, in seconds.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct LoopRange {
-    pub start: f64,
-    pub end: f64,
 }
 
 /// `iTime` and `iTimeDelta`.

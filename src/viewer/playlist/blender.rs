@@ -6,9 +6,8 @@ use super::PlaylistEvent;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::project::Transition;
 use crate::render::{DisplaySettings, Rollback, catch_gpu_panic};
-use crate::viewer::event::{EventSender, SessionEvent};
+use crate::viewer::event_sender::EventSender;
 use crate::viewer::jobs::{JobId, NewestJob};
-use crate::viewer::open_shader::ShaderId;
 use crate::viewer::render_thread::{CancelToken, FrameJob, Image, Quality, RenderThread, Start};
 use crate::{Filtering, Frame, Gpu, LoadOptions, Project, Renderer, Scene, SceneOptions, Setting};
 
@@ -56,7 +55,12 @@ pub struct Blender {
 
 impl Blender {
     /// Starts to build `transition`, which ends with [`PlaylistEvent::TransitionBuilt`].
-    pub fn start(window_gpu: &Gpu, transition: Project, options: &SceneOptions, events: &EventSender) -> Self {
+    pub fn start(
+        window_gpu: &Gpu,
+        transition: Project,
+        options: &SceneOptions,
+        events: &EventSender<PlaylistEvent>,
+    ) -> Self {
         let options = SceneOptions {
             live_parameters: true,
             dump_folder: None,
@@ -72,11 +76,10 @@ impl Blender {
                 Renderer::warm_up(&scene)?;
                 Ok(scene)
             });
-            let event = PlaylistEvent::TransitionBuilt(job.id, Box::new(scene));
-            build_events.send_to_session(SessionEvent::Playlist(event));
+            build_events.send(PlaylistEvent::TransitionBuilt(job.id, Box::new(scene)));
         });
         Self {
-            thread: RenderThread::start(window_gpu, false, events.for_shader(ShaderId::unique())),
+            thread: RenderThread::start(window_gpu, false, events.wrapping(PlaylistEvent::Blend)),
             scene: SceneState::Building,
             build,
         }

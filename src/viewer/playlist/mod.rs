@@ -5,6 +5,7 @@
 
 mod blender;
 mod entries;
+mod event;
 mod prefetcher;
 mod transition;
 
@@ -13,35 +14,11 @@ use std::time::Instant;
 
 pub use self::blender::{Blender, load_transition};
 pub use self::entries::shaders_in;
-pub use self::prefetcher::{Candidate, Prefetched, Prefetcher};
+pub use self::event::{PlaylistEvent, Prefetched};
+pub use self::prefetcher::{Candidate, Prefetcher, Search};
 pub use self::transition::Transition;
-use super::jobs::JobId;
-use crate::Scene;
-use crate::diagnostic::{Error, Result};
+use super::command::Direction;
 use crate::formats::gallery_name;
-
-pub enum PlaylistEvent {
-    Prefetched(JobId, Box<Prefetched>),
-    /// The prefetcher has passed over a shader that does not work.
-    Skipped {
-        path: PathBuf,
-        error: Error,
-    },
-    TransitionBuilt(JobId, Box<Result<Scene>>),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Direction {
-    Forwards,
-    Backwards,
-}
-
-/// Where to start looking for the next shader that works, and in which direction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Search {
-    start: usize,
-    direction: Direction,
-}
 
 pub struct Entry {
     pub path: PathBuf,
@@ -49,7 +26,7 @@ pub struct Entry {
     pub description: String,
 }
 
-/// A list of shaders that goes round.
+/// A list of shaders, in which the first follows the last.
 pub struct Playlist {
     entries: Vec<Entry>,
     current: usize,

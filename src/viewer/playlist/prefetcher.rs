@@ -1,25 +1,24 @@
 //! Builds a playlist's next shader while the current one plays, and passes over those that are broken.
 
-use super::{PlaylistEvent, Search};
+use super::event::{PlaylistEvent, Prefetched};
 use crate::Gpu;
 use crate::viewer::active_shader::open_shader_gpu;
-use crate::viewer::builder::{BuildRequest, BuiltScene};
-use crate::viewer::event::{EventSender, SessionEvent};
+use crate::viewer::builder::BuildRequest;
+use crate::viewer::command::Direction;
+use crate::viewer::event_sender::EventSender;
 use crate::viewer::jobs::{JobId, NewestJob};
+
+/// Where to start looking for the next shader that works, and in which direction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Search {
+    pub(super) start: usize,
+    pub(super) direction: Direction,
+}
 
 /// An entry of the playlist that may be the next shader.
 pub struct Candidate {
     pub index: usize,
     pub request: BuildRequest,
-}
-
-pub enum Prefetched {
-    Entry {
-        index: usize,
-        built: BuiltScene,
-    },
-    /// All other entries are broken.
-    Nothing,
 }
 
 enum State {
@@ -31,11 +30,11 @@ enum State {
 pub struct Prefetcher {
     state: State,
     jobs: NewestJob,
-    events: EventSender,
+    events: EventSender<PlaylistEvent>,
 }
 
 impl Prefetcher {
-    pub fn new(events: EventSender) -> Self {
+    pub fn new(events: EventSender<PlaylistEvent>) -> Self {
         Self {
             state: State::Idle,
             jobs: NewestJob::new("prefetch"),
@@ -83,7 +82,6 @@ impl Prefetcher {
         let window_gpu = window_gpu.clone();
         let events = self.events.clone();
         self.jobs.start(move |job| {
-            let send = |event| events.send_to_session(SessionEvent::Playlist(event));
             let gpu = open_shader_gpu(&window_gpu);
             let mut prefetched = Prefetched::Nothing;
             for Candidate { index, request } in candidates {
@@ -95,14 +93,14 @@ impl Prefetcher {
                         prefetched = Prefetched::Entry { index, built };
                         break;
                     }
-                    Err(error) => send(PlaylistEvent::Skipped {
+                    Err(error) => events.send(PlaylistEvent::Skipped {
                         path: request.source.path,
                         error,
                     }),
                 }
             }
             release_free_memory();
-            send(PlaylistEvent::Prefetched(job.id, Box::new(prefetched)));
+            events.send(PlaylistEvent::Prefetched(job.id, Box::new(prefetched)));
         });
     }
 
@@ -115,8 +113,8 @@ impl Prefetcher {
     }
 }
 
-/// Returns free heap memory to the system. A driver's compile can take hundreds of megabytes, which glibc would keep in the
-/// heap of one thread after another.
+/// Returns free heap memory to the system. A driver's compile can take hundreds of megabytes, which glibc would keep in
+/// the heap of one thread after another.
 fn release_free_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     // SAFETY: `malloc_trim` touches only memory that is free, and takes the allocator's locks.

@@ -1,5 +1,5 @@
-//! The change from one shader to the next. The outgoing shader plays on, alone until the incoming one has a picture, and
-//! then blended with it.
+//! The change from one shader to the next. The outgoing shader plays on, alone until the incoming one has a picture,
+//! and then blended with it.
 
 use std::time::{Duration, Instant};
 

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use rosc::{OscColor, OscMessage, OscPacket, OscType};
 
-use super::{Inbox, Trigger};
+use super::inbox::{Inbox, Trigger};
 use crate::diagnostic::{Error, Result};
 use crate::viewer::tempo::BPM_RANGE;
 use crate::{limits, terminal};
@@ -19,7 +19,7 @@ const STACK_BYTES: usize = 64 << 20;
 /// The longest parameter name, and the longest value as text, that `/set/NAME` accepts.
 const MAX_TEXT_LENGTH: usize = 128;
 /// How many arguments of `/set/NAME` are read. A parameter has at most four components, and a fifth is passed on so
-/// that the window refuses the value.
+/// that the window rejects the value.
 const MAX_SET_ARGUMENTS: usize = 5;
 /// Triggers are limited, because each can start a compile or write a file.
 const MAX_TRIGGERS_PER_SECOND: usize = 10;
@@ -253,8 +253,8 @@ mod tests {
     use std::sync::Arc;
     use std::sync::atomic::{AtomicUsize, Ordering};
 
-    use super::super::Messages;
     use super::*;
+    use crate::viewer::remote::inbox::Messages;
 
     fn packet(address: &str, args: Vec<OscType>) -> Vec<u8> {
         rosc::encoder::encode(&OscPacket::Message(OscMessage {

@@ -1,12 +1,12 @@
 //! Draws one frame job, at the size that holds the frame rate, and copies the frame into an image.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use super::image::{Image, ImagePool};
 use super::resolution::ResolutionScaler;
-use super::{DrawnFrame, FrameJob, FrameStats, Quality, Query, Readings, Shared, Start};
+use super::{DrawnFrame, FrameJob, FrameStats, Quality, Query, Readings, Start};
 use crate::diagnostic::{Error, Result};
 use crate::render::{DrawOptions, GuardedBlit, Progress, Readback, ReadbackPool, Rollback};
 use crate::viewer::jobs::JobId;
@@ -16,6 +16,15 @@ use crate::{Filtering, Frame, Gpu, Renderer, Scene};
 const SLICE: Duration = Duration::from_millis(40);
 /// A frame that could be drawn smaller is given up after this long.
 const MAX_SCALABLE_FRAME_TIME: Duration = Duration::from_millis(700);
+
+/// What the render thread and its handle share.
+#[derive(Default)]
+pub(super) struct Shared {
+    /// A count that grows with each part of a frame that is drawn.
+    pub heartbeat: AtomicU64,
+    /// Whether the handle has been dropped.
+    pub is_dropped: AtomicBool,
+}
 
 pub struct FrameRenderer {
     window_gpu: Gpu,
@@ -151,7 +160,8 @@ impl FrameRenderer {
         }))
     }
 
-    /// Returns how long to sleep before asking again while the submitted frame is running, and None once it is complete.
+    /// Returns how long to sleep before asking again while the submitted frame is running, and None once it is
+    /// complete.
     pub fn poll(&self) -> Option<Duration> {
         self.renderer.as_ref()?.poll()
     }
@@ -306,14 +316,14 @@ fn rate_to_hold(job: &FrameJob, scene: &Scene) -> Option<f64> {
     }
 }
 
-/// Returns how long a job may wait for a video's decoder, or None if it needs the exact frame. Only a frame that another
-/// will soon replace may show an older one.
+/// Returns how long a job may wait for a video's decoder, or None if it needs the exact frame. Only a frame that
+/// another will soon replace may show an older one.
 fn video_wait(job: &FrameJob, scene: &Scene) -> Option<Duration> {
     let frame_rate = rate_to_hold(job, scene)?;
     (job.rollback != Rollback::Expected).then(|| Duration::from_secs_f64(0.5 / frame_rate))
 }
 
-/// Moves the mouse and the pinned pixel to their places in a smaller picture.
+/// Moves the mouse and the pinned pixel to the corresponding positions in a smaller image.
 fn scale_input(job: &mut FrameJob, scale: f64) {
     // `iMouse` carries the button's state in its signs, so a coordinate that is not zero must not become zero.
     let scale_signed = |position: f32| {

@@ -40,7 +40,8 @@ impl Readings {
     pub const PATCH_SIDE: u32 = 11;
     const TABLE_ROWS: u64 = 8;
 
-    /// Reads `drawn`, which must be the renderer's last frame. Pixels count on the canvas, also if it was drawn smaller.
+    /// Reads `drawn`, which must be the renderer's last frame. Pixels count on the canvas, also if it was drawn
+    /// smaller.
     pub(super) fn take(renderer: &mut Renderer, query: &Query, drawn: &DrawnFrame) -> Result<Self> {
         let mut readings = Self {
             time: drawn.frame.time,

@@ -8,7 +8,8 @@ const SCALES: [f64; 7] = [1.0, 0.75, 0.5, 0.375, 0.25, 0.177, 0.125];
 const LOWEST_LEVEL: usize = SCALES.len() - 1;
 /// Above this frame rate, a sharp picture is worth more than further frames.
 const MAX_RATE_TO_HOLD: f64 = 30.0;
-/// How many frames in a row must call for a change. One slow frame can be a driver's compile or another program's doing.
+/// How many frames in a row must call for a change. One slow frame can be a driver's compile or another program's
+/// doing.
 const FRAMES_TO_DECIDE: u32 = 3;
 
 #[derive(Default)]

@@ -1,10 +1,9 @@
 use std::sync::mpsc::Receiver;
 
 use super::*;
-use crate::render::ReadbackPool;
-use crate::viewer::event::{Event, EventSender, SessionEvent, ShaderEvent};
-use crate::viewer::open_shader::ShaderId;
-use crate::{Pixels, Project, SceneOptions};
+use crate::render::{DisplaySettings, ReadbackPool, Rollback};
+use crate::viewer::jobs::JobId;
+use crate::{Frame, Pixels, Project, Scene, SceneOptions};
 
 /// The red channel is the frame's number, and the frame at 1 s never ends.
 const NUMBERED: &str = "void mainImage(out vec4 O, vec2 P) {
@@ -25,7 +24,7 @@ void mainImage(out vec4 O, vec2 P) {
 
 struct Rig {
     thread: RenderThread,
-    events: Receiver<Event>,
+    events: Receiver<RenderEvent>,
     /// The scene that the first job brings.
     scene: Option<Scene>,
     /// The image that the window would be showing.
@@ -45,7 +44,7 @@ impl Rig {
         let (sender, events) = mpsc::channel();
         let sender = EventSender::new(move |event| drop(sender.send(event)));
         Self {
-            thread: RenderThread::start(&window_gpu, false, sender.for_shader(ShaderId::unique())),
+            thread: RenderThread::start(&window_gpu, false, sender),
             events,
             scene: Some(Scene::build(&shader_gpu, project, &SceneOptions::default()).unwrap()),
             image: None,
@@ -98,8 +97,7 @@ impl Rig {
     /// Waits for the last answer to the oldest job.
     fn last_answer(&mut self) -> FrameEvent {
         loop {
-            let Event::Session(SessionEvent::Shader(_, ShaderEvent::Frame(_, event))) = self.events.recv().unwrap()
-            else {
+            let RenderEvent::Frame(_, event) = self.events.recv().unwrap() else {
                 continue;
             };
             match &event {

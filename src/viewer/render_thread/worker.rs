@@ -3,15 +3,21 @@
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 
 use super::frame_renderer::{FrameRenderer, SubmittedFrame};
-use super::{FrameEvent, FrameJob, Message, Start};
+use super::{FrameEvent, FrameJob, Query, RenderEvent, Start};
 use crate::diagnostic::Result;
 use crate::render::catch_gpu_panic;
-use crate::viewer::event::{ShaderEvent, ShaderEventSender};
+use crate::viewer::event_sender::EventSender;
 use crate::viewer::jobs::JobId;
+
+/// A request to the render thread.
+pub enum Message {
+    Draw(Box<FrameJob>),
+    Read(Query),
+}
 
 pub struct Worker {
     renderer: FrameRenderer,
-    events: ShaderEventSender,
+    events: EventSender<RenderEvent>,
     /// The frame that is on the GPU and still needs its last answer.
     unanswered: Option<SubmittedFrame>,
     /// Whether the last frame that was tried has failed.
@@ -19,7 +25,7 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn new(renderer: FrameRenderer, events: ShaderEventSender) -> Self {
+    pub fn new(renderer: FrameRenderer, events: EventSender<RenderEvent>) -> Self {
         Self {
             renderer,
             events,
@@ -45,7 +51,7 @@ impl Worker {
                 Ok(Message::Read(query)) => {
                     self.wait_for_frame();
                     let readings = catch_gpu_panic(|| self.renderer.read(&query));
-                    self.events.send(ShaderEvent::Read(readings.ok().map(Box::new)));
+                    self.events.send(RenderEvent::Read(readings.ok().map(Box::new)));
                 }
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => return,
@@ -104,6 +110,6 @@ impl Worker {
 
     fn answer(&mut self, job: JobId, event: FrameEvent) {
         self.has_failed |= matches!(event, FrameEvent::Failed(_));
-        self.events.send(ShaderEvent::Frame(job, event));
+        self.events.send(RenderEvent::Frame(job, event));
     }
 }

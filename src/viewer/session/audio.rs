@@ -3,8 +3,9 @@
 use std::sync::{Arc, Weak};
 use std::time::Instant;
 
+use crate::diagnostic::Error;
 use crate::playback::Playback;
-use crate::viewer::event::{EventSender, SessionEvent};
+use crate::viewer::event_sender::EventSender;
 use crate::viewer::open_shader::OpenShader;
 use crate::{ParameterValues, Project};
 
@@ -17,8 +18,8 @@ pub struct Audio {
 }
 
 impl Audio {
-    pub fn new(is_muted: bool, events: EventSender) -> Self {
-        let playback = Playback::new(move |error| events.send_to_session(SessionEvent::AudioFailed(error)));
+    pub fn new(is_muted: bool, errors: EventSender<Error>) -> Self {
+        let playback = Playback::new(move |error| errors.send(error));
         playback.set_muted(is_muted);
         Self {
             playback,

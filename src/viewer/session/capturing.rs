@@ -3,10 +3,13 @@
 use std::time::Instant;
 
 use super::Session;
+use crate::diagnostic::{Error, Result};
 use crate::viewer::active_shader::ActiveShader;
-use crate::viewer::capture::RecordingSettings;
+use crate::viewer::capture::{RecordingSettings, Screenshot};
+use crate::viewer::command::ScreenshotSize;
 use crate::viewer::open_shader::Feedback;
 use crate::viewer::playlist::Transition;
+use crate::viewer::render_thread::DrawnFrame;
 
 /// Returns the shader that screenshots and recordings show: the current one, or the outgoing one while the current has
 /// no picture yet.
@@ -26,12 +29,15 @@ impl Session {
     pub(super) fn save_screenshots_of_frame(&mut self, now: Instant) {
         let active = captured(&self.current, &self.transition);
         let folder = || self.folder.resolve(&self.options.shots);
-        if let Err(refusal) = self.captures.frame_has_ended(active, folder) {
-            self.give_feedback(Feedback::Refusal(refusal), now);
+        if let Err(error) = self
+            .captures
+            .frame_has_ended(|size| screenshot_of(active, size), folder)
+        {
+            self.give_feedback(Feedback::Error(error), now);
         }
     }
 
-    /// Saves all pending screenshots from the picture as it stands.
+    /// Saves all pending screenshots from the current image.
     pub(super) fn save_screenshots_now(&mut self, now: Instant) {
         self.captures.frame_has_started();
         self.save_screenshots_of_frame(now);
@@ -72,4 +78,30 @@ impl Session {
             fps: shader.transport().fps,
         });
     }
+}
+
+/// Collects what a screenshot needs from a shader's last complete frame. Fails if there is no such frame, or if a large
+/// screenshot is asked for and the frame cannot be reproduced.
+fn screenshot_of(active: &ActiveShader, size: ScreenshotSize) -> Result<Screenshot> {
+    let Some(DrawnFrame {
+        image: Some(image),
+        scene,
+        frame,
+        display,
+        ..
+    }) = active.drawn()
+    else {
+        return Err(Error::new("there is no picture to save yet"));
+    };
+    let snapshot = active.shader.snapshot_of(scene, frame, image.size());
+    if size == ScreenshotSize::Large {
+        snapshot.check_replay()?;
+    }
+    Ok(Screenshot {
+        size,
+        snapshot,
+        image: image.clone(),
+        scene: scene.clone(),
+        display: *display,
+    })
 }

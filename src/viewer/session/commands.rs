@@ -7,8 +7,7 @@ use super::Session;
 use crate::diagnostic::Result;
 use crate::editor_link::EditorText;
 use crate::export::FrameSnapshot;
-use crate::viewer::capture::ScreenshotSize;
-use crate::viewer::command::{Command, ShaderCommand};
+use crate::viewer::command::{Command, ScreenshotSize, ShaderCommand};
 use crate::viewer::open_shader::Feedback;
 use crate::viewer::pasting;
 use crate::viewer::tempo::Tempo;
@@ -20,16 +19,17 @@ impl Session {
         if self.is_quitting {
             return;
         }
-        // Input and knobs come many times a second, and show in the shader's next frame. Only the studio shows a value.
+        // Input and MIDI controllers come many times a second, and show in the shader's next frame. Only the studio
+        // shows a value.
         self.needs_redraw |= match &command {
             Command::Shader(ShaderCommand::Input(_)) | Command::SetTempo(_) => false,
-            Command::Shader(ShaderCommand::TurnKnob(..) | ShaderCommand::SetParameterText { .. }) => {
+            Command::Shader(ShaderCommand::MoveController(..) | ShaderCommand::SetParameterText { .. }) => {
                 self.window.studio.is_shown
             }
             _ => true,
         };
-        if let Err(refusal) = self.try_execute(command, now) {
-            self.give_feedback(Feedback::Refusal(refusal), now);
+        if let Err(error) = self.try_execute(command, now) {
+            self.give_feedback(Feedback::Error(error), now);
         }
     }
 

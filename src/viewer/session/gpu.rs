@@ -1,11 +1,10 @@
 //! The session's use of the GPU: taking one, giving a lost one up, and finding its faster path.
 
-use super::Session;
+use super::{Session, SessionEvent};
 use crate::diagnostic::Error;
 use crate::prepare::path_probe;
 use crate::render::catch_gpu_panic;
 use crate::viewer::active_shader::open_shader_gpu;
-use crate::viewer::event::SessionEvent;
 use crate::viewer::open_shader::Stage;
 use crate::viewer::playlist::{Blender, Transition};
 use crate::{DrawPath, Gpu, threads};
@@ -20,7 +19,8 @@ pub struct SessionGpu {
 }
 
 impl SessionGpu {
-    /// Returns whether the compute path is known to be the faster one. Until it is known, shaders are drawn as fragments.
+    /// Returns whether the compute path is known to be the faster one. Until it is known, shaders are drawn as
+    /// fragments.
     pub fn prefers_compute(&self) -> bool {
         self.window_gpu.prefers_compute.get() == Some(&true)
     }
@@ -31,7 +31,8 @@ impl Session {
     pub fn attach_gpu(&mut self, window_gpu: &Gpu) {
         let options = &self.options;
         let known_path = path_probe::known_preference(window_gpu, options.scene.cache_folder.as_deref());
-        let start_blender = |transition| Blender::start(window_gpu, transition, &options.scene, &self.events);
+        let events = self.events.wrapping(SessionEvent::Playlist);
+        let start_blender = |transition| Blender::start(window_gpu, transition, &options.scene, &events);
         self.gpu = Some(SessionGpu {
             window_gpu: window_gpu.clone(),
             blender: options.transition.clone().map(start_blender),
@@ -79,7 +80,7 @@ impl Session {
         threads::spawn("path probe", move || {
             // If the device is lost meanwhile, the probe runs again on the next one.
             let _ = catch_gpu_panic(|| Ok(path_probe::prefers_compute(&gpu, cache_folder.as_deref())));
-            events.send_to_session(SessionEvent::PathMeasured);
+            events.send(SessionEvent::PathMeasured);
         });
     }
 }

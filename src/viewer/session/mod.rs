@@ -1,13 +1,14 @@
 //! Everything that the window does which needs no display: the current shader, the playlist, captures and audio.
 //!
 //! A session is driven by three calls, each of which takes the time as an argument. [`Session::execute`] runs a command
-//! of the user's, [`Session::on_event`] takes in what another thread reports, and [`Session::update`] then starts whatever
-//! is due. So the tests drive it with a fake clock and without an X server.
+//! of the user's, [`Session::on_event`] takes in what another thread reports, and [`Session::update`] then starts
+//! whatever is due. So the tests drive it with a fake clock and without an X server.
 
 mod audio;
 mod capturing;
 mod commands;
-mod events;
+mod event;
+mod event_handling;
 mod gpu;
 mod switching;
 #[cfg(test)]
@@ -19,13 +20,14 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use self::audio::Audio;
+pub use self::event::SessionEvent;
 use self::gpu::SessionGpu;
 use super::Options;
 use super::active_shader::{ActiveShader, StudioNeeds};
 use super::builder::ShaderSource;
 use super::capture::Captures;
 use super::command::ShaderCommand;
-use super::event::EventSender;
+use super::event_sender::EventSender;
 use super::open_shader::{
     BuildConditions, Feedback, FrameConditions, FrameRates, OpenShader, ParameterOverrides, StartState,
 };
@@ -63,7 +65,7 @@ pub struct Notice {
 
 pub struct Session {
     options: Arc<Options>,
-    events: EventSender,
+    events: EventSender<SessionEvent>,
     folder: WorkingFolder,
     /// The window's state at the last update.
     window: WindowState,
@@ -94,7 +96,7 @@ pub struct Session {
 
 impl Session {
     /// Opens the first shader. Nothing is built until [`Self::attach_gpu`] has been called.
-    pub fn new(options: Arc<Options>, events: EventSender, launched_at: Instant) -> Self {
+    pub fn new(options: Arc<Options>, events: EventSender<SessionEvent>, launched_at: Instant) -> Self {
         let folder = WorkingFolder::current();
         let source = ShaderSource {
             path: options.shaders[0].clone(),
@@ -113,6 +115,7 @@ impl Session {
             waits_for_text: options.follows_editor,
         };
         let shader = OpenShader::new(Arc::clone(&options), source, start);
+        let shader_events = events.for_shader(shader.id());
         // In a show, a stray key must not put the gallery in front of the audience.
         let playlist = if options.shaders.len() > 1 || options.show {
             Playlist::of_files(&options.shaders)
@@ -120,18 +123,18 @@ impl Session {
             Playlist::gallery(shader.path())
         };
         Self {
-            current: ActiveShader::new(shader, options.timings, &events),
+            current: ActiveShader::new(shader, options.timings, shader_events),
             folder,
             window: WindowState::default(),
             gpu: None,
             transition: Transition::None,
             playlist,
-            prefetcher: Prefetcher::new(events.clone()),
+            prefetcher: Prefetcher::new(events.wrapping(SessionEvent::Playlist)),
             turn_started_at: 0.0,
             saved_parameters: HashMap::new(),
             editor_text: None,
-            captures: Captures::new(events.clone()),
-            audio: Audio::new(options.mute, events.clone()),
+            captures: Captures::new(events.wrapping(SessionEvent::Capture)),
+            audio: Audio::new(options.mute, events.wrapping(SessionEvent::AudioFailed)),
             tempo: None,
             taps: TapTempo::default(),
             notice: None,
@@ -340,7 +343,7 @@ impl Session {
         match feedback {
             Feedback::Notice(text) => self.notify(&text, now),
             Feedback::Announcement(text) => self.announce(&text, now),
-            Feedback::Refusal(error) => {
+            Feedback::Error(error) => {
                 terminal::print_notice(&error);
                 self.notify_of(&error, now);
             }

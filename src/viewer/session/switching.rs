@@ -7,8 +7,9 @@ use std::time::{Duration, Instant};
 use super::Session;
 use crate::viewer::active_shader::{ActiveShader, open_shader_gpu};
 use crate::viewer::builder::{BuiltScene, ShaderSource};
+use crate::viewer::command::Direction;
 use crate::viewer::open_shader::{BuildConditions, OpenShader, ParameterOverrides, StartState};
-use crate::viewer::playlist::{Candidate, Direction, Playlist, Prefetched};
+use crate::viewer::playlist::{Candidate, Playlist, Prefetched};
 use crate::viewer::timers::{Timer, Timers};
 
 /// A playlist that runs by itself skips a shader that has not compiled this long after it was due.
@@ -23,7 +24,9 @@ impl Session {
         self.saved_parameters
             .insert(old.path().to_owned(), old.parameters().clone());
 
-        let mut active = ActiveShader::new(self.new_shader(&path), self.options.timings, &self.events);
+        let shader = self.new_shader(&path);
+        let shader_events = self.events.for_shader(shader.id());
+        let mut active = ActiveShader::new(shader, self.options.timings, shader_events);
         let mut fade = Duration::ZERO;
         if let Some(gpu) = &self.gpu {
             match prefetched {
@@ -74,7 +77,7 @@ impl Session {
         OpenShader::new(Arc::clone(&self.options), source, start)
     }
 
-    /// Opens a file that the user has chosen. It takes the place of the user's own file in the gallery.
+    /// Opens a file that the user has chosen. It replaces the user's own file in the gallery.
     pub(super) fn open_file(&mut self, path: PathBuf, now: Instant) {
         if self.playlist.is_gallery() {
             self.playlist = Playlist::gallery(&path);

@@ -50,14 +50,16 @@ impl StableLists {
 }
 
 /// Puts `entries` in the order that their lines have in `old_entries`. Those that are not there go last.
-fn sort_like<T>(entries: &mut [T], old_entries: &[T], spot_of: fn(&T) -> &LineLocation) {
+fn sort_like<T>(entries: &mut [T], old_entries: &[T], location_of: fn(&T) -> &LineLocation) {
     entries.sort_by_cached_key(|entry| {
-        let old_position = old_entries.iter().position(|old| spot_of(old) == spot_of(entry));
+        let old_position = old_entries
+            .iter()
+            .position(|old| location_of(old) == location_of(entry));
         old_position.unwrap_or(usize::MAX)
     });
 }
 
 /// Returns the words with which an entry names its line, such as "line 3 of fog.glsl".
-pub fn describe_line(spot: &LineLocation) -> String {
-    format!("line {} of {}", spot.line, file_name(spot.source_name()))
+pub fn describe_line(location: &LineLocation) -> String {
+    format!("line {} of {}", location.line, file_name(location.source_name()))
 }

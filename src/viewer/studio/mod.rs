@@ -237,8 +237,8 @@ impl Studio {
             tab_to_open: None,
         };
         tools.get_mut(self.tab).show(ui, &mut context);
-        if let Some(spot) = context.line_to_mark {
-            tools.source.scroll_to(spot.source_name(), spot.line);
+        if let Some(location) = context.line_to_mark {
+            tools.source.scroll_to(location.source_name(), location.line);
         }
         if let Some(tab) = context.tab_to_open {
             self.tab = tab;

@@ -6,8 +6,8 @@ use std::time::Instant;
 use egui::{Align, Button, DragValue, Layout, Painter, Rect, Role, Sense, Stroke, Ui, pos2, vec2};
 
 use super::widgets::{faint, named};
-use crate::viewer::command::{Command, ShaderCommand};
-use crate::viewer::open_shader::{LoopRange, OpenShader};
+use crate::viewer::command::{Command, LoopRange, ShaderCommand};
+use crate::viewer::open_shader::OpenShader;
 use crate::viewer::theme::{ACCENT, LINE, SECONDARY_TEXT, SELECTION, TEXT};
 
 /// The fewest seconds that the track spans.

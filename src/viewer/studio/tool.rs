@@ -66,8 +66,8 @@ impl<'a> PanelContext<'a> {
     }
 
     /// Opens the Source tab at a line.
-    pub fn go_to_line(&mut self, spot: &LineLocation) {
-        self.line_to_mark = Some(spot.clone());
+    pub fn go_to_line(&mut self, location: &LineLocation) {
+        self.line_to_mark = Some(location.clone());
         self.tab_to_open = Some(Tab::Source);
     }
 }

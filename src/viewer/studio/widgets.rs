@@ -135,6 +135,12 @@ pub fn note(ui: &mut Ui, text: &str) {
     ui.add(Label::new(RichText::new(text).color(SECONDARY_TEXT).small()).wrap());
 }
 
+/// Shows the heading of a group of widgets.
+pub fn heading(ui: &mut Ui, text: &str) {
+    ui.add_space(4.0);
+    note(ui, text);
+}
+
 /// Shows an error's messages and hints in small print.
 pub fn error(ui: &mut Ui, error: &Error) {
     for diagnostic in error.diagnostics() {

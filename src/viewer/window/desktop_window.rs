@@ -13,7 +13,7 @@ use super::presenter::{Output, PresentMethod, PresentOutcome, Presenter, Present
 use super::widget_log::WidgetLog;
 use crate::diagnostic::{Error, Result};
 use crate::terminal;
-use crate::viewer::event::EventSender;
+use crate::viewer::event_sender::EventSender;
 use crate::viewer::jobs::JobId;
 use crate::viewer::render_thread::{Image, ImageId};
 use crate::viewer::theme;
@@ -27,7 +27,8 @@ pub struct DesktopWindow {
     egui: egui_winit::State,
     /// This is None while there is no GPU.
     presenter: Option<Presenter>,
-    /// The frame that the presenter has not answered yet. The next redraw waits for it, which is how vsync sets the pace.
+    /// The frame that the presenter has not answered yet. The next redraw waits for it, which is how vsync sets the
+    /// pace.
     unanswered_frame: Option<JobId>,
     /// The image of the newest frame that was handed to the presenter.
     sent_image: Option<ImageId>,
@@ -36,12 +37,12 @@ pub struct DesktopWindow {
     redraw_at: Option<Instant>,
     surface_losses: u32,
     widget_log: WidgetLog,
-    events: EventSender,
+    events: EventSender<PresenterEvent>,
 }
 
 impl DesktopWindow {
     /// Wraps a window, which shows nothing until [`Self::start_presenter`] is called.
-    pub fn new(window: Arc<Window>, events: EventSender) -> Self {
+    pub fn new(window: Arc<Window>, events: EventSender<PresenterEvent>) -> Self {
         Self {
             egui: new_egui_state(&window, None),
             window,
@@ -132,7 +133,8 @@ impl DesktopWindow {
         }
     }
 
-    /// Runs `lay_out`, which adds the overlay and returns where the picture goes, and hands the result to the presenter.
+    /// Runs `lay_out`, which adds the overlay and returns where the picture goes, and hands the result to the
+    /// presenter.
     pub fn redraw(&mut self, image: Option<&Image>, mut lay_out: impl FnMut(&mut egui::Ui) -> Fit) {
         let size = self.size();
         self.redraw_at = None;

@@ -35,7 +35,8 @@ impl Fit {
         ]
     }
 
-    /// Returns the canvas's pixel, counted from its bottom left, that is under a position in the window or nearest to it.
+    /// Returns the canvas's pixel, counted from its bottom left, that is under a position in the window or nearest to
+    /// it.
     pub fn pixel_under(&self, position: [f64; 2]) -> [f32; 2] {
         let [x, y] = [0, 1].map(|axis| {
             let offset = position[axis].floor() + 0.5 - f64::from(self.corner[axis]);

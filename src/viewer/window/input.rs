@@ -75,7 +75,8 @@ impl Windows {
                 } else {
                     commands.push(Input::ButtonReleased.into());
                 }
-                // egui goes by the cursor's last position in a frame, so a click gets a frame before the cursor moves on.
+                // egui goes by the cursor's last position in a frame, so a click gets a frame before the cursor moves
+                // on.
                 if source.has_studio {
                     commands.extend(self.redraw(true, session, now));
                 }

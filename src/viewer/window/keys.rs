@@ -6,9 +6,7 @@ use winit::event::KeyEvent;
 use winit::keyboard::{KeyCode, ModifiersState, PhysicalKey};
 use winit::platform::modifier_supplement::KeyEventExtModifierSupplement;
 
-use crate::viewer::capture::ScreenshotSize;
-use crate::viewer::command::{Command, ShaderCommand, WindowCommand};
-use crate::viewer::playlist::Direction;
+use crate::viewer::command::{Command, Direction, ScreenshotSize, ShaderCommand, WindowCommand};
 
 const SHIFT: u8 = 16;
 const CONTROL: u8 = 17;
@@ -122,8 +120,9 @@ pub fn shortcut(code: u8, modifiers: ModifiersState) -> Option<&'static Shortcut
     })
 }
 
-/// Returns a key's JavaScript `keyCode`. As in a browser, a Latin letter goes by what it types, and so does punctuation that a layout
-/// has moved to make room for letters. Any other key goes by where it is.
+/// Returns a key's JavaScript `keyCode`. As in a browser, the code of a Latin letter follows the character that is
+/// typed, and so does that of punctuation which a layout has moved to make room for letters. The code of any other key
+/// follows its physical position.
 pub fn key_code(event: &KeyEvent) -> Option<u8> {
     use KeyCode::*;
     /// The punctuation that Dvorak and AZERTY have moved to other punctuation keys, each with the key that it is on.
@@ -140,14 +139,14 @@ pub fn key_code(event: &KeyEvent) -> Option<u8> {
     } else {
         None
     };
-    let placed = key.and_then(code_of_place);
+    let us_code = key.and_then(code_on_us_layout);
     let has_moved = |typed| {
-        placed.is_some_and(|code| code.is_ascii_uppercase()) || key.is_some_and(|key| MOVED.contains(&(key, typed)))
+        us_code.is_some_and(|code| code.is_ascii_uppercase()) || key.is_some_and(|key| MOVED.contains(&(key, typed)))
     };
     match event.key_without_modifiers().to_text().map(str::as_bytes) {
         Some(&[typed]) if typed.is_ascii_alphabetic() => Some(typed.to_ascii_uppercase()),
         Some(&[typed]) if has_moved(typed) => code_of_punctuation(typed),
-        _ => placed,
+        _ => us_code,
     }
 }
 
@@ -158,7 +157,7 @@ fn code_of_punctuation(typed: u8) -> Option<u8> {
 }
 
 /// Returns the code that a key has on a US keyboard.
-fn code_of_place(key: KeyCode) -> Option<u8> {
+fn code_on_us_layout(key: KeyCode) -> Option<u8> {
     use KeyCode::*;
     const RUNS: [(u8, &[KeyCode]); 10] = [
         (8, &[Backspace, Tab]),

@@ -1,8 +1,8 @@
 //! The windows on the desktop. This is the only part of the viewer that needs a display.
 //!
-//! Usually there is one window, with the picture, the overlay and the studio. In a show that window has the bare picture,
-//! and the rest goes to a control window. `input` turns their events into commands, `desktop_window` lays each out with
-//! egui, and its `presenter` puts the result on the screen.
+//! Usually there is one window, with the picture, the overlay and the studio. In a show that window has the bare
+//! picture, and the rest goes to a control window. `input` turns their events into commands, `desktop_window` lays each
+//! out with egui, and its `presenter` puts the result on the screen.
 
 mod desktop_window;
 mod fit;
@@ -36,7 +36,7 @@ use self::studio_room::StudioRoom;
 use self::visibility::ScreenStatus;
 use super::Options;
 use super::command::{Command, WindowCommand};
-use super::event::EventSender;
+use super::event_sender::EventSender;
 use super::gpu_recovery::GpuOwner;
 use super::keep_awake::KeepAwake;
 use super::render_thread::Image;
@@ -51,7 +51,7 @@ const CONTROL_WINDOW_INTERVAL: Duration = Duration::from_millis(40);
 
 pub struct Windows {
     options: Arc<Options>,
-    events: EventSender,
+    events: EventSender<PresenterEvent>,
     display: OwnedDisplayHandle,
     /// This is None while a lost GPU is being opened again.
     graphics: Option<Graphics>,
@@ -80,7 +80,7 @@ impl Windows {
     pub fn open(
         event_loop: &ActiveEventLoop,
         options: Arc<Options>,
-        events: EventSender,
+        events: EventSender<PresenterEvent>,
         session: &mut Session,
     ) -> Result<Self> {
         let main = DesktopWindow::new(placement::create_main_window(event_loop, &options)?, events.clone());

@@ -102,13 +102,13 @@ fn error_text(diagnostics: &[Diagnostic]) -> LayoutJob {
         ..TextFormat::simple(FontId::monospace(13.0), color)
     };
     for (index, diagnostic) in diagnostics.iter().enumerate() {
-        let place = diagnostic
+        let location = diagnostic
             .location
             .as_ref()
             .map(|location| format!("{location}  "))
             .unwrap_or_default();
         job.append(
-            &format!("{}{place}", if index > 0 { "\n" } else { "" }),
+            &format!("{}{location}", if index > 0 { "\n" } else { "" }),
             0.0,
             format(ERROR),
         );

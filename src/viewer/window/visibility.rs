@@ -66,7 +66,8 @@ impl ScreenStatus {
         }
     }
 
-    /// Asks the window system again if it is time. `has_waiting_image` says that the newest image has not been presented.
+    /// Asks the window system again if it is time. `has_waiting_image` says that the newest image has not been
+    /// presented.
     pub fn update(&mut self, window: &Window, has_waiting_image: bool, timers: &mut Timers, now: Instant) {
         if self
             .checked_at

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::{FrameConditions, FrameReason, InFlight, PendingWork, clears_state};
+use super::state::{FrameConditions, FrameReason, InFlight, PendingWork, clears_state};
 use crate::project::parameters::{Parameter, Widget};
 use crate::render::{DisplaySettings, Rollback, date_uniform};
 use crate::viewer::jobs::JobId;
@@ -252,8 +252,8 @@ fn events_seen_by<'a>(frame: &Frame, scene: &'a Scene) -> Vec<&'a Parameter> {
         .collect()
 }
 
-/// Returns whether the passes with `#iRestart` start again in `frame`, because what they have accumulated up to `previous`
-/// no longer holds. `has_changed` says that the code or the canvas's size has changed.
+/// Returns whether the passes with `#iRestart` start again in `frame`, because what they have accumulated up to
+/// `previous` no longer holds. `has_changed` says that the code or the canvas's size has changed.
 fn restarts_passes(scene: &Scene, frame: &Frame, previous: &Frame, has_changed: bool) -> bool {
     let has_camera_moved = frame.number != previous.number && frame.viewpoint.has_moved;
     let has_mouse_moved = frame.mouse[..2] != previous.mouse[..2];

@@ -1,107 +1,31 @@
 //! The frame scheduler. It decides whether a frame is needed and when it starts, and keeps the only list of the frames
 //! that are in flight. A picture that cannot change is drawn once.
 //!
-//! `jobs` makes the job for a frame, and `seeking` makes the frames on the way to another time.
+//! `state` has its records, `jobs` makes the job for a frame, and `seeking` makes the frames on the way to another
+//! time.
 
 mod jobs;
 mod seeking;
+mod state;
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use self::seeking::SeekTarget;
+pub use self::state::{FrameConditions, FrameOutcome};
+use self::state::{FrameReason, Health, InFlight, LastFrame, PendingWork, clears_state};
 use super::input::reads_keyboard;
 use super::input_log::InputRecorder;
 use super::pacing::{FrameRates, Pacer};
 use super::transport::RateMeter;
 use super::{OpenShader, Stage};
-use crate::diagnostic::Error;
 use crate::viewer::jobs::JobId;
-use crate::viewer::render_thread::{CancelToken, FrameJob, FrameStats};
-use crate::viewer::tempo::Tempo;
+use crate::viewer::render_thread::{FrameJob, FrameStats};
 use crate::viewer::timers::{Timer, Timers};
 use crate::{Frame, Scene};
 
 /// How long before a frame's expected end the next one starts. That keeps the GPU busy, and starting any earlier would
 /// only make the input older.
 const OVERLAP: Duration = Duration::from_micros(500);
-
-/// What the rest of the window tells the scheduler.
-#[derive(Clone, Copy)]
-pub struct FrameConditions {
-    pub canvas: [u32; 2],
-    pub screen_rate: Option<f64>,
-    pub is_visible: bool,
-    /// Whether the last image is still waiting for the screen or for the video encoder. That is how vsync sets the pace.
-    pub is_output_busy: bool,
-    /// Whether a screenshot is waiting for a frame at full resolution, at a time that `halfshade render` can reproduce.
-    pub wants_screenshot: bool,
-    /// With None, the beat follows the shader's time.
-    pub tempo: Option<Tempo>,
-}
-
-/// How a frame job ended.
-pub enum FrameOutcome {
-    Done(FrameStats),
-    Cancelled,
-    Failed(Error),
-}
-
-/// Why a frame is needed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum FrameReason {
-    /// The time or the input has moved on.
-    Advance,
-    /// The last frame has to be drawn again: sharp, at another size, or with other code or values.
-    Redo,
-    /// The shader is on its way to another time.
-    Seek,
-}
-
-/// Explicit requests for a frame. Playback and input need none.
-#[derive(Clone, Copy, Default)]
-struct PendingWork {
-    advance: bool,
-    redo: bool,
-    /// The next frame starts with empty buffers.
-    restart: bool,
-    seek: Option<SeekTarget>,
-    /// The code is no longer that of the last frame.
-    has_new_code: bool,
-}
-
-/// A job that has been handed out and has not ended.
-struct InFlight {
-    job: JobId,
-    /// The job's frames, of which the last is shown.
-    frames: Vec<Frame>,
-    canvas: [u32; 2],
-    reason: FrameReason,
-    /// The work that the job does. It is pending again if the job does not end well.
-    work: PendingWork,
-    is_recorded: bool,
-    is_first_of_scene: bool,
-    /// Whether a restart has come since the job started, so that its frames do not belong in the input log.
-    is_superseded: bool,
-    /// When the next job may start although this one has not ended.
-    overlap_at: Option<Instant>,
-    /// This is None if a screenshot waits for the job. A token has an effect only on a frame that is drawn in parts.
-    cancel: Option<CancelToken>,
-}
-
-/// The last frame that was drawn to its end, whose results the buffers hold.
-struct LastFrame {
-    frame: Frame,
-    stats: FrameStats,
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Health {
-    #[default]
-    Working,
-    /// A frame failed on a canvas of this size. It would fail again, so nothing is drawn until something changes.
-    Failed { canvas: [u32; 2] },
-}
 
 /// The scheduling state of one shader. The frames that are stored here list every parameter that is not at its default.
 /// Those that are sent to the render thread leave out the values that are compiled in.
@@ -406,9 +330,4 @@ impl FrameScheduler {
         pending.seek = pending.seek.or(job.work.seek);
         pending.has_new_code |= job.work.has_new_code;
     }
-}
-
-/// Returns whether `frame` starts with no state left from the frames before it.
-fn clears_state(scene: &Scene, frame: &Frame) -> bool {
-    frame.number == 0 || (frame.number == frame.restarted && scene.plan().restart_clears_all_state())
 }

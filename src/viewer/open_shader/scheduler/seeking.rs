@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::jobs::JobFrames;
-use super::{FrameReason, Health, PendingWork};
+use super::state::{FrameReason, Health, PendingWork, SeekTarget};
 use crate::export::FrameSnapshot;
 use crate::viewer::open_shader::OpenShader;
 use crate::viewer::open_shader::input_log::InputRecorder;
@@ -15,13 +15,6 @@ use crate::{Frame, Scene, limits};
 /// How long one job of a replay should take. Input and reloads get their turn between jobs.
 const REPLAY_JOB_TIME: Duration = Duration::from_millis(60);
 const MAX_PREROLL_FRAMES: u32 = 500;
-
-#[derive(Clone, Copy, Debug)]
-pub struct SeekTarget {
-    pub time: f64,
-    /// The frame's number, if it is known. Several remembered frames can have the same time.
-    number: Option<u32>,
-}
 
 impl OpenShader {
     pub(in crate::viewer::open_shader) fn set_paused(&mut self, is_paused: bool, now: Instant) {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, JoinHandle};
 
-use super::{Backend, Sink};
+use super::backend::{Backend, Sink};
 
 /// The back end for the devices `/dev/snd/midi*`, and for a device or a pipe that the user names by its path.
 pub struct RawDevices {

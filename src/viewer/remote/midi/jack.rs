@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use libloading::Library;
 
-use super::{Backend, Sink};
+use super::backend::{Backend, Sink};
 
 // These are `JACK_DEFAULT_MIDI_TYPE`, `JackNoStartServer`, `JackPortIsInput` and `JackPortIsOutput` in jack/types.h.
 const MIDI_PORT_TYPE: &CStr = c"8 bit raw midi";

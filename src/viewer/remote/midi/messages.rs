@@ -1,9 +1,9 @@
-//! Parses MIDI messages, and turns them into knob positions and a tempo.
+//! Parses MIDI messages, and turns them into controller positions and a tempo.
 
 use std::time::Instant;
 
 use crate::project::parameters::MidiBinding;
-use crate::viewer::remote::Inbox;
+use crate::viewer::remote::inbox::Inbox;
 use crate::viewer::tempo::{TapTempo, Tempo};
 
 /// A MIDI clock sends this many ticks for each quarter note.
@@ -26,14 +26,14 @@ const STOP: u8 = 0xfc;
 
 /// The largest value of a data byte.
 const MAX_DATA: u8 = 127;
-/// Controller numbers from this one up are channel mode commands, such as "all notes off", and not knobs.
+/// Controller numbers from this one up are channel mode commands, such as "all notes off", and not controllers.
 const FIRST_CHANNEL_MODE: u8 = 120;
 
 /// The MIDI messages that the viewer responds to.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Message {
     /// A controller or a note has a new value from 0 to 1. A note is 1 while it is held.
-    Control { knob: MidiBinding, value: f64 },
+    Control { binding: MidiBinding, value: f64 },
     /// One tick of the MIDI clock.
     Clock,
     /// The song starts from its beginning.
@@ -74,16 +74,16 @@ impl Message {
             NOTE_ON | NOTE_OFF if number <= MAX_DATA => 0.0,
             _ => return None,
         };
-        let knob = MidiBinding {
+        let binding = MidiBinding {
             is_note: kind != CONTROL_CHANGE,
             number,
             channel: Some((status & 0x0f) + 1),
         };
-        Some(Self::Control { knob, value })
+        Some(Self::Control { binding, value })
     }
 }
 
-/// Tracks the MIDI clock, and puts knob positions and the tempo into the window's inbox.
+/// Tracks the MIDI clock, and puts controller positions and the tempo into the window's inbox.
 pub struct Interpreter {
     inbox: Inbox,
     /// Fits a tempo to the recent clock ticks.
@@ -110,7 +110,7 @@ impl Interpreter {
     /// Applies a message that arrived at `received_at`.
     pub fn handle(&mut self, message: Message, received_at: Instant) {
         match message {
-            Message::Control { knob, value } => self.set_knob(knob, value),
+            Message::Control { binding, value } => self.set_controller(binding, value),
             Message::Clock => self.count_tick(received_at),
             Message::Start => self.jump_to(0),
             Message::Continue => self.jump_to(self.resume_tick),
@@ -119,13 +119,13 @@ impl Interpreter {
         }
     }
 
-    /// Puts a knob's value into the inbox, replacing any earlier value that the window has not taken yet.
-    fn set_knob(&self, knob: MidiBinding, value: f64) {
+    /// Puts a controller's value into the inbox, replacing any earlier value that the window has not taken yet.
+    fn set_controller(&self, binding: MidiBinding, value: f64) {
         self.inbox.add(|messages| {
-            let waiting = messages.knobs.iter_mut().find(|(other, _)| *other == knob);
+            let waiting = messages.controllers.iter_mut().find(|(other, _)| *other == binding);
             match waiting {
                 Some((_, waiting_value)) => *waiting_value = value,
-                None => messages.knobs.push((knob, value)),
+                None => messages.controllers.push((binding, value)),
             }
         });
     }

@@ -3,6 +3,7 @@
 //! The "midi scan" thread looks for ports twice a second. Each connected port calls a [`Sink`] on a thread of its own,
 //! or of the system's. The "midi" thread takes the messages from there, and updates the window's inbox.
 
+mod backend;
 #[cfg(any(test, not(target_os = "linux")))]
 mod connections;
 #[cfg(target_os = "linux")]
@@ -13,42 +14,17 @@ mod messages;
 #[cfg(not(target_os = "linux"))]
 mod system;
 
-use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::sync::mpsc::{self, Receiver};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use self::messages::{Interpreter, Message};
-use super::Inbox;
+use self::backend::{Backend, Sink, TimedMessage};
+use self::messages::Interpreter;
+use super::inbox::Inbox;
 
 const SCAN_INTERVAL: Duration = Duration::from_millis(500);
 /// How many messages can wait for the "midi" thread. Further ones are dropped.
 const MAX_QUEUED_MESSAGES: usize = 4096;
-
-/// A message with the time of its arrival, which the tempo is computed from.
-struct TimedMessage {
-    message: Message,
-    received_at: Instant,
-}
-
-/// The queue into which the ports put their messages.
-#[derive(Clone)]
-struct Sink(SyncSender<TimedMessage>);
-
-impl Sink {
-    /// Parses and queues one complete MIDI message. This never blocks, because it may run on a real-time thread.
-    fn send(&self, bytes: &[u8]) {
-        if let Some(message) = Message::parse(bytes) {
-            let received_at = Instant::now();
-            let _ = self.0.try_send(TimedMessage { message, received_at });
-        }
-    }
-}
-
-/// A system API through which MIDI ports can be reached.
-trait Backend: Send {
-    /// Connects to each new port whose name `is_wanted` accepts, and returns the names of all connected ports.
-    fn scan(&mut self, is_wanted: &dyn Fn(&str) -> bool) -> Vec<String>;
-}
 
 #[cfg(target_os = "linux")]
 fn create_backends(name_filter: &str, sink: Sink) -> Vec<Box<dyn Backend>> {

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use midir::{Ignore, MidiInput, MidiInputConnection, MidiInputPort};
 
+use super::backend::{Backend, Sink};
 use super::connections::{self, PortKey};
-use super::{Backend, Sink};
 
 /// The name under which the system lists this program as a MIDI client.
 const CLIENT_NAME: &str = "halfshade";

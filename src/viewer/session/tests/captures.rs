@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::rig::{CLOCK, COUNTER, Rig};
 use crate::export::FrameSnapshot;
-use crate::viewer::capture::ScreenshotSize;
+use crate::viewer::command::ScreenshotSize;
 use crate::viewer::command::{Command, ShaderCommand};
 use crate::viewer::{Options, RecordingFormat};
 

@@ -2,8 +2,8 @@
 
 use super::rig::{Rig, showing};
 use crate::LoadOptions;
+use crate::viewer::command::Direction;
 use crate::viewer::command::{Command, ShaderCommand};
-use crate::viewer::playlist::Direction;
 use crate::viewer::{Options, load_transition};
 
 const RED: [u8; 3] = [200, 0, 0];

@@ -2,8 +2,8 @@
 
 use super::rig::{COUNTER, Rig, showing};
 use crate::viewer::Options;
+use crate::viewer::command::Direction;
 use crate::viewer::command::{Command, ShaderCommand};
-use crate::viewer::playlist::Direction;
 use crate::{LoadOptions, Setting};
 
 fn with_level(default: u32) -> String {

@@ -1,4 +1,4 @@
-//! Stands in for the event loop and the window.
+//! A substitute for the event loop and the window, which drives a session on a fake clock.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -12,17 +12,17 @@ use crate::render::{ReadbackPool, WeakGpu};
 use crate::viewer::Options;
 use crate::viewer::capture::CaptureEvent;
 use crate::viewer::command::{Command, ShaderCommand};
-use crate::viewer::event::{Event, EventSender, SessionEvent};
+use crate::viewer::event_sender::EventSender;
 use crate::viewer::gpu_recovery::{GpuOwner, GpuRecovery};
 use crate::viewer::open_shader::OpenShader;
 use crate::viewer::playlist::Transition;
 use crate::viewer::render_thread::Image;
-use crate::viewer::session::{Session, WindowState};
+use crate::viewer::session::{Session, SessionEvent, WindowState};
 use crate::viewer::timers::Timers;
 use crate::{Gpu, Pixels};
 
 /// How long a test waits for another thread, in real time, before it fails.
-const PATIENCE: Duration = Duration::from_secs(90);
+const TIMEOUT: Duration = Duration::from_secs(90);
 
 /// A shader without state. Its red channel is the time in tenths of a second.
 pub const CLOCK: &str = "void mainImage(out vec4 O, vec2 P) { O = vec4(iTime * 10., 0, 0, 255) / 255.; }";
@@ -46,7 +46,7 @@ pub struct Rig {
     /// How many frames the video encoder has read from the GPU.
     pub encoded_frames: usize,
     recovery: GpuRecovery,
-    events: Receiver<Event>,
+    events: Receiver<SessionEvent>,
     folder: TempDir,
 }
 
@@ -154,7 +154,7 @@ impl Rig {
         self.settle();
     }
 
-    /// Handles events, with the clock standing still, until `holds` is true.
+    /// Handles events, without advancing the clock, until `holds` is true.
     #[track_caller]
     pub fn wait_until(&mut self, holds: impl Fn(&Self) -> bool) {
         let start = Instant::now();
@@ -163,12 +163,8 @@ impl Rig {
             if holds(self) {
                 return;
             }
-            assert!(
-                start.elapsed() < PATIENCE,
-                "waited in vain: {:?}",
-                self.shader().error()
-            );
-            if let Ok(Event::Session(event)) = self.events.recv_timeout(Duration::from_millis(20)) {
+            assert!(start.elapsed() < TIMEOUT, "waited in vain: {:?}", self.shader().error());
+            if let Ok(event) = self.events.recv_timeout(Duration::from_millis(20)) {
                 if matches!(event, SessionEvent::Capture(CaptureEvent::FrameTaken(_))) {
                     self.encoded_frames += 1;
                 }

@@ -2,8 +2,8 @@
 
 use super::rig::{CLOCK, COUNTER, Rig, showing};
 use crate::viewer::Options;
+use crate::viewer::command::LoopRange;
 use crate::viewer::command::{Command, ShaderCommand};
-use crate::viewer::open_shader::LoopRange;
 
 fn paused() -> Options {
     Options {

@@ -15,8 +15,8 @@ pub struct ParameterEditor<'a> {
     pub is_live: bool,
     /// The size of the canvas, which is the range of a point that has no other.
     pub canvas: [u32; 2],
-    /// The text about the parameter's MIDI knob.
-    pub knob_label: Option<RichText>,
+    /// The text that describes the parameter's MIDI binding.
+    pub midi_label: Option<RichText>,
 }
 
 impl ParameterEditor<'_> {
@@ -29,8 +29,8 @@ impl ParameterEditor<'_> {
         let name = RichText::new(printable(&parameter.name)).color(name_color);
         let name_response = row(ui, name, |ui| {
             self.show_beside_name(ui, value);
-            if let Some(knob_label) = &self.knob_label {
-                ui.label(knob_label.clone().small());
+            if let Some(midi_label) = &self.midi_label {
+                ui.label(midi_label.clone().small());
             }
         });
         let clicked_slider = self.show_below_name(ui, value);

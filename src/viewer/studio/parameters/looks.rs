@@ -4,12 +4,11 @@ use std::sync::Arc;
 
 use egui::{ColorImage, Image, Role, Sense, TextureHandle, TextureOptions, Ui, vec2};
 
-use super::heading;
 use crate::diagnostic::printable;
 use crate::viewer::capture::Look;
 use crate::viewer::command::Command;
 use crate::viewer::studio::tool::PanelContext;
-use crate::viewer::studio::widgets::named;
+use crate::viewer::studio::widgets::{heading, named};
 
 const LOOKS_PER_ROW: usize = 3;
 

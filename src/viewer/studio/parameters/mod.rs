@@ -20,7 +20,7 @@ use super::{parameter_actions, widgets};
 use crate::Project;
 use crate::formats::parameters::undeclared::split_location_name;
 use crate::project::parameters::Parameter;
-use crate::viewer::command::{KnobTarget, ShaderCommand};
+use crate::viewer::command::{MidiLearnTarget, ShaderCommand};
 use crate::viewer::theme::ACCENT;
 
 const NO_PARAMETERS_HELP: &str = "Drag any number in the Source tab, or put a range after one to get a slider here:\n\n\
@@ -46,9 +46,9 @@ impl Tool for ParametersTool {
         let scene = context.scene;
         let overrides = context.shader.parameters();
         self.update_constants(&scene.project);
-        let mut knob_to_learn = overrides.knob_to_learn.clone();
+        let mut learn_target = overrides.learn_target.clone();
         if ui.input(|input| input.pointer.any_pressed()) {
-            knob_to_learn = None;
+            learn_target = None;
         }
 
         widgets::footer(ui, "actions", |ui| parameter_actions::show(ui, context));
@@ -59,18 +59,18 @@ impl Tool for ParametersTool {
             }
             for group in groups {
                 if let Some(text) = group.heading {
-                    heading(ui, text);
+                    widgets::heading(ui, text);
                 }
                 for parameter in group.parameters {
-                    show_parameter(ui, context, parameter, &mut knob_to_learn);
+                    show_parameter(ui, context, parameter, &mut learn_target);
                     ui.add_space(2.0);
                 }
             }
             self.looks.show(ui, context);
         });
 
-        if knob_to_learn != overrides.knob_to_learn {
-            context.send(ShaderCommand::LearnKnob(knob_to_learn));
+        if learn_target != overrides.learn_target {
+            context.send(ShaderCommand::LearnMidiBinding(learn_target));
         }
     }
 }
@@ -106,12 +106,12 @@ impl ParametersTool {
     }
 }
 
-/// Shows one parameter's widgets. With MIDI, a click on its name or on a slider makes it the `knob_to_learn`.
+/// Shows one parameter's widgets. With MIDI, a click on its name or on a slider makes it the `learn_target`.
 fn show_parameter(
     ui: &mut Ui,
     context: &mut PanelContext<'_>,
     parameter: &Parameter,
-    knob_to_learn: &mut Option<KnobTarget>,
+    learn_target: &mut Option<MidiLearnTarget>,
 ) {
     let scene = context.scene;
     let mut built_parameters = scene.project.parameters.iter();
@@ -120,16 +120,16 @@ fn show_parameter(
         parameter,
         is_live: index.is_none_or(|index| scene.is_live(index)),
         canvas: context.canvas,
-        knob_label: knob_label(context, parameter, knob_to_learn.as_ref()),
+        midi_label: midi_label(context, parameter, learn_target.as_ref()),
     };
     let mut value = context.shader.parameters().value(parameter).clone();
     // With an id of its own, a drag or a popup goes on while other parameters come and go above this one.
     let scope = UiBuilder::new().scope_id(egui::Id::unique(("parameter", &parameter.name)));
     let clicked_component = ui.scope_builder(scope, |ui| editor.show(ui, &mut value)).inner;
 
-    let can_learn_knob = context.has_midi && parameter.is_declared();
-    if can_learn_knob && let Some(component) = clicked_component {
-        *knob_to_learn = Some(KnobTarget {
+    let can_learn_binding = context.has_midi && parameter.is_declared();
+    if can_learn_binding && let Some(component) = clicked_component {
+        *learn_target = Some(MidiLearnTarget {
             parameter: parameter.name.clone(),
             component,
         });
@@ -140,23 +140,18 @@ fn show_parameter(
     }
 }
 
-/// Returns the text that names a parameter's MIDI knob, or that asks for one to be turned.
-fn knob_label(
+/// Returns the text that describes a parameter's MIDI binding, or that asks for a controller to be moved.
+fn midi_label(
     context: &PanelContext<'_>,
     parameter: &Parameter,
-    knob_to_learn: Option<&KnobTarget>,
+    learn_target: Option<&MidiLearnTarget>,
 ) -> Option<RichText> {
-    if knob_to_learn.is_some_and(|target| target.parameter == parameter.name) {
+    if learn_target.is_some_and(|target| target.parameter == parameter.name) {
         return Some(RichText::new("turn a knob").color(ACCENT));
     }
     if !context.has_midi {
         return None;
     }
-    let knob = context.shader.parameters().knob(parameter)?;
-    Some(widgets::faint(knob.to_string().replace("channel", "ch")))
-}
-
-fn heading(ui: &mut Ui, text: &str) {
-    ui.add_space(4.0);
-    widgets::note(ui, text);
+    let binding = context.shader.parameters().midi_binding(parameter)?;
+    Some(widgets::faint(binding.to_string().replace("channel", "ch")))
 }

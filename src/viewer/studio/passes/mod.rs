@@ -92,7 +92,7 @@ impl PassesTool {
                 }
             });
         }
-        widgets::note(ui, "Passes stand in the order that they are drawn.");
+        widgets::note(ui, "Passes are listed in the order that they are drawn.");
         if !compute_names.is_empty() {
             widgets::note(ui, &format!("Compute passes: {}.", compute_names.join(", ")));
         }

@@ -249,10 +249,10 @@ fn heat_of(measured: &Measurements, file_name: &str, number: usize) -> Option<He
 /// Returns a line's value at the pinned pixel, if that was kept.
 fn value_of<'a>(measured: &'a Measurements, file_name: &str, number: usize) -> Option<&'a str> {
     let mut values = measured.values.iter();
-    let (_, value) = values.find(|(spot, _)| is_at(spot, file_name, number))?;
+    let (_, value) = values.find(|(location, _)| is_at(location, file_name, number))?;
     Some(value.as_str())
 }
 
-fn is_at(spot: &LineLocation, file_name: &str, number: usize) -> bool {
-    spot.line == number && spot.source_name() == file_name
+fn is_at(location: &LineLocation, file_name: &str, number: usize) -> bool {
+    location.line == number && location.source_name() == file_name
 }

@@ -5,8 +5,8 @@ use winit::window::Window;
 
 const NVIDIA_VENDOR_ID: u32 = 0x10de;
 
-/// Returns whether it is safe to ask `adapter` about a surface of `window`. NVIDIA's own driver crashes on that question
-/// with some X servers that it cannot present to, such as one without GLX.
+/// Returns whether it is safe to ask `adapter` about a surface of `window`. NVIDIA's own driver crashes on that
+/// question with some X servers that it cannot present to, such as one without GLX.
 pub fn can_query_surface(adapter: &wgpu::Adapter, window: &Window) -> bool {
     let info = adapter.get_info();
     let is_nvidias_driver = info.vendor == NVIDIA_VENDOR_ID && info.driver == "NVIDIA";

@@ -1,11 +1,12 @@
 //! The thread that puts a window's contents on the screen.
 //!
 //! The event thread lays out the overlay and hands it over with the image, so it never waits for vsync or for the GPU.
-//! The `compositor` draws both into the `swapchain`. If the GPU cannot present to the window, it draws them into a texture,
-//! and `software` reads that back and hands the pixels to the window system.
+//! The `compositor` draws both into the `swapchain`. If the GPU cannot present to the window, it draws them into a
+//! texture, and `software` reads that back and hands the pixels to the window system.
 
 mod compositor;
 mod driver_support;
+mod messages;
 mod software;
 mod swapchain;
 
@@ -17,13 +18,14 @@ use winit::window::Window;
 
 use self::compositor::Compositor;
 pub use self::driver_support::can_query_surface;
+pub use self::messages::{PresentOutcome, PresenterEvent, WindowFrame};
 use self::software::ReadbackOutput;
 use self::swapchain::Swapchain;
 use crate::diagnostic::{Error, Result};
 use crate::render::catch_gpu_panic;
-use crate::viewer::event::{Event, EventSender};
+use crate::viewer::event_sender::EventSender;
 use crate::viewer::jobs::JobId;
-use crate::viewer::render_thread::{Image, ImageId};
+use crate::viewer::render_thread::Image;
 use crate::{Gpu, threads};
 
 /// How frames reach the screen.
@@ -33,41 +35,6 @@ pub enum PresentMethod {
     Software,
 }
 
-/// One redraw of a window.
-pub struct WindowFrame {
-    pub id: JobId,
-    /// The window's size in pixels.
-    pub size: [u32; 2],
-    pub image: Option<Image>,
-    /// Where the image goes: x, y, width and height, in pixels from the top left.
-    pub image_area: [f32; 4],
-    pub primitives: Vec<egui::ClippedPrimitive>,
-    pub textures: egui::TexturesDelta,
-    pub pixels_per_point: f32,
-    /// The time that laying out the overlay took.
-    pub layout_time: Duration,
-}
-
-/// The answer to a [`WindowFrame`]. A frame that a newer one has replaced gets no answer of its own.
-pub struct PresenterEvent {
-    pub presenter: JobId,
-    pub frame: JobId,
-    pub outcome: PresentOutcome,
-}
-
-pub enum PresentOutcome {
-    Presented {
-        image: Option<ImageId>,
-        cpu_time: Duration,
-    },
-    /// Nothing could be presented now, and the window should be drawn again after this long.
-    RetryAfter(Duration),
-    /// The surface is gone, and the presenter has ended. A new surface may work.
-    SurfaceLost,
-    /// This way of presenting does not work, and the presenter has ended.
-    Failed(Error),
-}
-
 /// A window's connection to the screen. It is created on the event thread, as macOS requires.
 pub enum Output {
     Swapchain(Swapchain),
@@ -75,8 +42,8 @@ pub enum Output {
 }
 
 impl Output {
-    /// Opens the first way of presenting that the GPU and the window claim to support, starting with `method`. The error
-    /// that ruled out the swapchain is returned with software presentation.
+    /// Opens the first way of presenting that the GPU and the window claim to support, starting with `method`. The
+    /// error that ruled out the swapchain is returned with software presentation.
     pub fn open(
         instance: &wgpu::Instance,
         gpu: &Gpu,
@@ -124,18 +91,18 @@ pub struct Presenter {
 }
 
 impl Presenter {
-    pub fn start(gpu: &Gpu, output: Output, events: EventSender) -> Self {
+    pub fn start(gpu: &Gpu, output: Output, events: EventSender<PresenterEvent>) -> Self {
         let id = JobId::unique();
         let method = output.method();
         let (frames, inbox) = mpsc::channel();
         let gpu = gpu.clone();
         threads::spawn("present", move || {
             let answer = |frame, outcome| {
-                events.send(Event::Presenter(PresenterEvent {
+                events.send(PresenterEvent {
                     presenter: id,
                     frame,
                     outcome,
-                }));
+                });
             };
             // A window can have only one surface, so the output is gone before the event thread hears of its end.
             if let Some((frame, outcome)) = present_all(gpu, output, &inbox, &answer) {

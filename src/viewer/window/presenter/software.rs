@@ -1,5 +1,5 @@
-//! Presents by reading each frame back from the GPU and handing its pixels to the window system. That is how a GPU draws
-//! for a remote desktop or a forwarded display, to which it cannot present itself.
+//! Presents by reading each frame back from the GPU and handing its pixels to the window system. That is how a GPU
+//! draws for a remote desktop or a forwarded display, to which it cannot present itself.
 
 use std::num::NonZeroU32;
 use std::sync::Arc;
@@ -89,8 +89,8 @@ impl ReadbackOutput {
         self.target().create_view(&Default::default())
     }
 
-    /// Runs the commands that draw a frame into the target, and puts its pixels on the screen. `on_queued` is called once
-    /// the commands are submitted, so that the next frame is drawn while this one is copied.
+    /// Runs the commands that draw a frame into the target, and puts its pixels on the screen. `on_queued` is called
+    /// once the commands are submitted, so that the next frame is drawn while this one is copied.
     pub fn present(&mut self, mut commands: Vec<wgpu::CommandBuffer>, on_queued: impl FnOnce()) -> Result<()> {
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         let readback = self.readbacks.copy(&self.gpu, &mut encoder, self.target())?;
@@ -116,8 +116,8 @@ impl ReadbackOutput {
         self.flush()
     }
 
-    /// On X11, softbuffer sends its request only when the buffer is next borrowed, so this borrows it. Without that, the
-    /// last frame before a pause would never appear.
+    /// On X11, softbuffer sends its request only when the buffer is next borrowed, so this borrows it. Without that,
+    /// the last frame before a pause would never appear.
     fn flush(&mut self) -> Result<()> {
         if is_on_x11(self.surface.window()) {
             self.surface.buffer_mut().map_err(to_error)?;

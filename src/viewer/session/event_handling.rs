@@ -1,26 +1,35 @@
-//! Takes in what the other threads report.
+//! Handles the events that other threads send to the session.
 
 use std::time::Instant;
 
-use super::Session;
+use super::{Session, SessionEvent};
 use crate::diagnostic::Error;
-use crate::viewer::active_shader::FrameNews;
-use crate::viewer::builder::BuildOutcome;
-use crate::viewer::event::{SessionEvent, ShaderEvent};
+use crate::viewer::active_shader::{FrameNews, ShaderEvent};
+use crate::viewer::builder::{BuildEvent, BuildOutcome};
 use crate::viewer::jobs::JobId;
 use crate::viewer::open_shader::{ShaderId, Stage};
 use crate::viewer::playlist::{PlaylistEvent, Transition};
-use crate::viewer::render_thread::FrameEvent;
+use crate::viewer::render_thread::{FrameEvent, RenderEvent};
 
 impl Session {
     pub fn on_event(&mut self, event: SessionEvent, now: Instant) {
         match event {
             // These come many times a second. A new image is redrawn because it is new, and needs no flag.
-            SessionEvent::Shader(shader, ShaderEvent::Frame(job, event)) => {
+            SessionEvent::Shader(shader, ShaderEvent::Render(RenderEvent::Frame(job, event))) => {
                 return self.on_frame_event(shader, job, event, now);
             }
+            SessionEvent::Playlist(PlaylistEvent::Blend(event)) => {
+                if let RenderEvent::Frame(job, event) = event
+                    && let Err(error) = self.transition.on_frame_event(job, event)
+                {
+                    self.cut_transition(&error, now);
+                }
+                return;
+            }
             // The scene's first frame brings a redraw. One of the old image now would only delay that.
-            SessionEvent::Shader(shader, ShaderEvent::Built(build, outcome)) if shader == self.current.shader.id() => {
+            SessionEvent::Shader(shader, ShaderEvent::Build(BuildEvent::Built(build, outcome)))
+                if shader == self.current.shader.id() =>
+            {
                 if self.current.is_newest_build(build) {
                     let had_message = self.has_build_message(now);
                     self.on_built(*outcome, now);
@@ -64,18 +73,21 @@ impl Session {
     fn on_current_shader_event(&mut self, event: ShaderEvent, now: Instant) {
         let current = &mut self.current;
         match event {
-            ShaderEvent::FilesChanged(seen_at) => {
+            ShaderEvent::Build(BuildEvent::FilesChanged(seen_at)) => {
                 current.reload();
                 if let Some(timings) = &mut self.timings {
                     timings.start_reload(seen_at);
                 }
             }
-            ShaderEvent::NumbersEdited(build, edits) if current.is_newest_build(build) => {
+            ShaderEvent::Build(BuildEvent::NumbersEdited(build, edits)) if current.is_newest_build(build) => {
                 current.shader.show_edits(edits, now);
             }
-            ShaderEvent::Read(readings) => current.studio_data.on_read(readings, current.shader.scene()),
+            ShaderEvent::Render(RenderEvent::Read(readings)) => {
+                current.studio_data.on_read(readings, current.shader.scene())
+            }
             ShaderEvent::LooksFound(search, looks) => current.studio_data.on_looks_found(search, looks),
-            ShaderEvent::NumbersEdited(..) | ShaderEvent::Built(..) | ShaderEvent::Frame(..) => {}
+            ShaderEvent::Build(BuildEvent::NumbersEdited(..) | BuildEvent::Built(..))
+            | ShaderEvent::Render(RenderEvent::Frame(..)) => {}
         }
     }
 
@@ -111,13 +123,8 @@ impl Session {
         let news = match self.transition.outgoing_mut() {
             _ if is_current => self.current.on_frame_event(job, event, now),
             Some(outgoing) if outgoing.shader.id() == shader => outgoing.on_frame_event(job, event, now),
-            _ => {
-                // Any other job is a blend, or belongs to a shader that is gone.
-                if let Err(error) = self.transition.on_frame_event(job, event) {
-                    self.cut_transition(&error, now);
-                }
-                return;
-            }
+            // The job belongs to a shader that has been closed.
+            _ => return,
         };
 
         let is_captured = self.captured_shader().shader.id() == shader;
