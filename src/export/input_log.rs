@@ -6,9 +6,11 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::snapshot::DAMAGED;
 use crate::limits;
 use crate::render::{Frame, Keyboard, ParameterValues, Viewpoint};
+
+/// The cause that is reported for a PNG whose snapshot or input log cannot be parsed.
+pub(super) const DAMAGED: &str = "the frame data in its text chunks is damaged";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum InputLog {

@@ -21,36 +21,10 @@ mod snapshot;
 pub(crate) mod video;
 mod wav;
 
-use std::io::{self, Seek, Write};
-use std::path::Path;
-
-use self::image::Encoding;
+pub(crate) use self::image::write_png;
 pub(crate) use self::metadata::{MetadataPolicy, SOFTWARE_MARK};
-use self::output::Output;
 pub(crate) use self::pixels::BitDepth;
 pub(crate) use self::snapshot::FrameSnapshot;
-use crate::diagnostic::Result;
-use crate::render::Picture;
 
 /// The default quality of lossy formats, from 1 to 100. It is high enough to keep fine detail and dark gradients.
 pub(crate) const DEFAULT_QUALITY: u8 = 90;
-
-/// Writes `picture` as an opaque 8-bit PNG, which is how the window shows it.
-///
-/// If a `snapshot` is given, it is embedded in the PNG, so that `render --like` can render the same frame again.
-pub(crate) fn write_png(
-    picture: &Picture,
-    snapshot: Option<&FrameSnapshot>,
-    writer: impl Write + Seek,
-) -> io::Result<()> {
-    Encoding::default().write(picture.size, snapshot, [picture], writer)
-}
-
-impl Picture {
-    /// Writes an opaque 8-bit PNG. An existing file is replaced only by a finished one.
-    pub fn save_png(&self, path: impl AsRef<Path>) -> Result<()> {
-        let mut output = Output::create(path.as_ref())?;
-        output.write(|file| write_png(self, None, file))?;
-        output.replace()
-    }
-}

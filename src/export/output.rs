@@ -34,12 +34,12 @@ impl Output {
         create_folders(parent_folder(path)).map_err(|cause| unwritable_error(path, &cause))?;
         // If the path is a symbolic link, the file behind the link is replaced, and the link stays.
         let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-        let refuse = |cause: &str| Err(Error::file("write", path, cause));
+        let reject = |cause: &str| Err(Error::file("write", path, cause));
         match fs::metadata(&target) {
-            Ok(existing) if !existing.is_file() => refuse("it is a folder or a device; name a file"),
-            Ok(existing) if existing.permissions().readonly() => refuse("it is read-only; choose another name"),
+            Ok(existing) if !existing.is_file() => reject("it is a folder or a device; name a file"),
+            Ok(existing) if existing.permissions().readonly() => reject("it is read-only; choose another name"),
             Err(cause) if cause.kind() == ErrorKind::InvalidFilename => {
-                refuse("the name is too long, or not allowed here; choose another name")
+                reject("the name is too long, or not allowed here; choose another name")
             }
             _ => Self::create_unchecked(target).map_err(|cause| unwritable_error(path, &cause)),
         }

@@ -25,7 +25,7 @@ pub fn sample_range(seconds: &Range<f64>) -> Range<u64> {
 /// Fails if there are too many `samples` for a WAV file. The error names `path`.
 pub fn check_length(path: &Path, samples: &Range<u64>) -> Result<()> {
     if samples.end - samples.start > MAX_SAMPLES {
-        let cause = "its sound is longer than the limit of 6 hours and 45 minutes; render it in parts, with --time";
+        let cause = "its audio is longer than the limit of 6 hours and 45 minutes; render it in parts, with --time";
         return Err(Error::file("write", path, cause));
     }
     Ok(())

@@ -1,5 +1,6 @@
 //! Media that change with time, and the texture that each of them has at a given time.
 
+use std::path::Path;
 use std::sync::Arc;
 
 #[cfg(feature = "sound")]
@@ -10,6 +11,7 @@ use super::image_file::{Animation, AnimationReader};
 use super::video::GeneratedVideo;
 use super::video::{Camera, VideoFile, VideoReader};
 use super::{Cue, StreamFormat, Texture, TextureReader};
+use crate::diagnostic::Result;
 
 /// The seconds by which `iChannelTime` is ahead of the shader's time when Shadertoy simulates a microphone.
 const MICROPHONE_PLACEHOLDER_TIME_OFFSET: f64 = 10.0;
@@ -35,6 +37,27 @@ pub enum Stream {
 }
 
 impl Stream {
+    /// Decodes the audio file at `path` into memory. Fails in a build without the `sound` feature.
+    pub fn open_audio(path: &Path) -> Result<Self> {
+        #[cfg(feature = "sound")]
+        return Ok(Self::Audio(Arc::new(audio::decode_file(path)?)));
+        #[cfg(not(feature = "sound"))]
+        Err(super::errors::missing_feature_error(
+            "sound",
+            &path.display().to_string(),
+        ))
+    }
+
+    /// Starts capturing from the audio input whose name contains `name`, or from the default input. Fails in a build
+    /// without the `sound` feature.
+    #[cfg_attr(not(feature = "sound"), expect(unused_variables))]
+    pub fn open_microphone(name: Option<&str>) -> Result<Self> {
+        #[cfg(feature = "sound")]
+        return Ok(Self::Microphone(Arc::new(Microphone::open(name)?)));
+        #[cfg(not(feature = "sound"))]
+        Err(super::errors::missing_feature_error("sound", "the microphone"))
+    }
+
     /// Returns whether `self` and `other` are clones of the same open source.
     pub fn is_same(&self, other: &Self) -> bool {
         self.source_address() == other.source_address()

@@ -4,9 +4,8 @@ use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 use std::thread::{self, ScopedJoinHandle};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use super::scene::BuildTimes;
 use super::{SceneOptions, cache};
 use crate::compile::{self, Backend, CompiledPass, PassInterface};
 use crate::diagnostic::{Error, Result};
@@ -19,6 +18,15 @@ use crate::syntax::Code;
 const MAX_PARALLEL_COMPILES: usize = 7;
 /// How many characters of a pass's name go into the names of its dumped files.
 const MAX_DUMP_NAME_CHARS: usize = 40;
+
+/// How long the stages of a build took. A scene's times are summed over its passes.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct BuildTimes {
+    /// The time spent compiling the source to a naga module.
+    pub compile: Duration,
+    /// The time that wgpu and the driver spent creating the pipeline.
+    pub pipeline: Duration,
+}
 
 /// A pass that has been compiled, and its pipeline.
 #[derive(Clone)]

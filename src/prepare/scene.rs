@@ -1,10 +1,9 @@
 //! A project that is ready to draw.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use super::SceneOptions;
-use super::passes::BuiltPass;
+use super::passes::{BuildTimes, BuiltPass};
 use crate::compile::planning::PlanMedia;
 use crate::diagnostic::{Diagnostic, Error, ErrorKind, Result, unknown_name_message};
 use crate::plan::Plan;
@@ -32,15 +31,6 @@ pub struct Scene {
     pub(crate) build_times: BuildTimes,
     /// Whether the scene's audio includes that of a filter's input videos. See [`Scene::with_input_audio`].
     pub(super) plays_input_audio: bool,
-}
-
-/// How long the stages of a build took. A scene's times are summed over its passes.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct BuildTimes {
-    /// The time spent compiling the source to a naga module.
-    pub compile: Duration,
-    /// The time that wgpu and the driver spent creating the pipeline.
-    pub pipeline: Duration,
 }
 
 impl Scene {

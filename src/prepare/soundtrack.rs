@@ -1,4 +1,4 @@
-//! Mixes a scene's audio: the output of its sound passes, the music on its channels, and in the window the audio of
+//! Mixes a scene's audio: the output of its sound passes, the tracks on its channels, and in the window the audio of
 //! a filter's input videos.
 
 use std::ops::Range;
@@ -23,7 +23,7 @@ impl Scene {
     /// Whether the scene has any audio to play.
     pub(crate) fn has_audio(&self) -> bool {
         let has_sound_pass = self.plan().sound_steps().next().is_some();
-        has_sound_pass || !self.music_tracks().is_empty() || !self.audible_inputs().is_empty()
+        has_sound_pass || !self.audio_tracks().is_empty() || !self.audible_inputs().is_empty()
     }
 
     /// Renders a range of the scene's audio, as stereo samples from -1 to 1 at 44,100 Hz.
@@ -44,9 +44,9 @@ impl Scene {
         Ok(output)
     }
 
-    /// Returns the music on the scene's channels. The order is that of the channels, so that the mix rounds the same
+    /// Returns the audio tracks on the scene's channels. The order is that of the channels, so that the mix rounds the same
     /// way in every run.
-    fn music_tracks(&self) -> Vec<&Arc<dyn Track>> {
+    fn audio_tracks(&self) -> Vec<&Arc<dyn Track>> {
         let inputs = self.audible_inputs();
         let mut tracks = Vec::new();
         for (channel, stream) in self.media.streams.iter().zip(&self.exact.streams) {
@@ -90,7 +90,7 @@ struct AudibleInput<'a> {
     fade: Fade,
 }
 
-/// How an input's volume follows the progress of a transition.
+/// How an input's volume depends on the progress of a transition.
 enum Fade {
     None,
     Out(Transition),
@@ -162,7 +162,7 @@ impl Soundtrack {
             };
             add_to_mix(&mut mix, samples.into_iter().map(clamp_sample));
         }
-        for track in self.scene.music_tracks() {
+        for track in self.scene.audio_tracks() {
             let samples = (0..Self::BLOCK).map(|offset| track.looped_sample((first_sample + offset).cast_signed()));
             add_to_mix(&mut mix, samples);
         }
@@ -225,7 +225,7 @@ mod tests {
     }
 
     #[test]
-    fn music_is_mixed_in_once_and_the_microphone_never() {
+    fn an_audio_track_is_mixed_in_once_and_the_microphone_never() {
         let music = "#iChannel0 \"stock:music-1\"\n";
         let alone = scene(music, DrawPath::Auto)
             .render_audio(&Default::default(), 0..2000)
@@ -283,9 +283,9 @@ mod tests {
     fn an_inputs_audio_loops_with_its_video_and_plays_only_on_request() {
         let folder = tempfile::tempdir().unwrap();
         // The video lasts 45,937.5 samples, and its audio track is longer.
-        let clip = write_clip(folder.path().join("clip.mov"), 25, Some("t/2"));
+        let video = write_clip(folder.path().join("clip.mov"), 25, Some("t/2"));
         let duration = 25.0 / 24.0;
-        let for_export = filter_scene(folder.path().join("a.glsl"), FILTER, &[&clip]);
+        let for_export = filter_scene(folder.path().join("a.glsl"), FILTER, &[&video]);
         assert!(!for_export.has_audio());
         assert_level(&for_export, 0.5, 0.0);
 
@@ -302,9 +302,9 @@ mod tests {
     #[test]
     fn an_inputs_audio_is_added_once_to_the_shaders_own() {
         let folder = tempfile::tempdir().unwrap();
-        let clip = write_clip(folder.path().join("clip.mov"), 24, Some("0.25"));
+        let video = write_clip(folder.path().join("clip.mov"), 24, Some("0.25"));
         let with_tone = format!("{FILTER}\nvec2 mainSound(float time) {{ return vec2(.5); }}");
-        let scene = filter_scene(folder.path().join("a.glsl"), &with_tone, &[&clip]);
+        let scene = filter_scene(folder.path().join("a.glsl"), &with_tone, &[&video]);
         assert_level(&scene.with_input_audio(), 0.5, 0.75);
 
         let analyser = r#"/*{ "INPUTS": [
@@ -312,8 +312,8 @@ mod tests {
                 { "NAME": "wave", "TYPE": "audio" }
             ] }*/
             void main() { gl_FragColor = IMG_THIS_PIXEL(inputImage) + IMG_NORM_PIXEL(wave, vec2(.5)); }"#;
-        let scene = filter_scene(folder.path().join("a.fs"), analyser, &[&clip]);
-        assert_eq!(scene.music_tracks().len(), 1);
+        let scene = filter_scene(folder.path().join("a.fs"), analyser, &[&video]);
+        assert_eq!(scene.audio_tracks().len(), 1);
         assert_level(&scene.with_input_audio(), 0.5, 0.25);
     }
 

@@ -2,41 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{Scene, SceneOptions};
+use super::{Scene, SceneOptions, Sensor};
 use crate::compile::planning;
 use crate::diagnostic::{Diagnostic, Result, options};
 use crate::media::video::{Camera, VideoFile};
-use crate::media::{self, Animation, Stream, audio, stock};
+use crate::media::{self, Animation, Stream, stock};
 use crate::project::{Channel, Input};
-
-/// A capture device, which a shader may read only with the user's permission.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "app", derive(clap::ValueEnum))]
-pub enum Sensor {
-    /// The system's default audio input
-    Microphone,
-    /// The system's first camera, through ffmpeg
-    Camera,
-}
-
-impl Sensor {
-    /// Returns the device that `channel` reads, if it reads one.
-    pub(super) fn read_by(channel: &Channel) -> Option<Self> {
-        match channel.input.source() {
-            Input::Microphone => Some(Self::Microphone),
-            Input::Webcam { .. } => Some(Self::Camera),
-            _ => None,
-        }
-    }
-
-    /// Returns the name that messages and the command line use for the device.
-    fn name(self) -> &'static str {
-        match self {
-            Self::Microphone => "microphone",
-            Self::Camera => "camera",
-        }
-    }
-}
 
 /// Opens one stream for each channel in `media.streams`. A source that an earlier channel or the `previous` scene has
 /// already opened is shared, and not opened again.
@@ -76,7 +47,7 @@ fn is_same_source(first: &Input, second: &Input) -> bool {
     }
 }
 
-/// Returns a warning for each device that the shader reads without permission, and therefore gets a stand-in for.
+/// Returns a warning for each device that the shader reads without permission, which a placeholder replaces.
 pub fn warnings(media: &planning::PlanMedia, options: &SceneOptions) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
     for sensor in [Sensor::Microphone, Sensor::Camera] {
@@ -88,7 +59,7 @@ pub fn warnings(media: &planning::PlanMedia, options: &SceneOptions) -> Vec<Diag
             let name = sensor.name();
             let allow = options::ALLOW;
             let message =
-                format!("using a generated stand-in for the {name}; to open the real one, add {allow} {name}");
+                format!("using a generated placeholder for the {name}; to open the real one, add {allow} {name}");
             warnings.push(Diagnostic::warning(message).at(channel.location.clone()));
         }
     }
@@ -115,7 +86,7 @@ fn open_input(input: &Input, options: &SceneOptions) -> Result<Option<Stream>> {
         }
         Input::Audio(media) => {
             let (path, _) = &media.files[0];
-            audio::open(path)?
+            Stream::open_audio(path)?
         }
         Input::Video { media, .. } => {
             let (path, _) = &media.files[0];
@@ -126,7 +97,7 @@ fn open_input(input: &Input, options: &SceneOptions) -> Result<Option<Stream>> {
             }
         }
         Input::Microphone if options.allowed.contains(&Sensor::Microphone) => {
-            audio::open_microphone(options.sound_input.as_deref())?
+            Stream::open_microphone(options.sound_input.as_deref())?
         }
         Input::Microphone => stock::microphone_placeholder()?,
         Input::Webcam { .. } if options.allowed.contains(&Sensor::Camera) => Stream::Camera(Arc::new(Camera::open()?)),

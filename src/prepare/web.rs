@@ -1,7 +1,7 @@
 //! Compiles a project and decodes its media for the web player. No GPU is needed.
 
 use super::passes::{bind, collect_all_errors};
-use super::{SceneOptions, Sensor, live, stills, streams};
+use super::{SceneOptions, Sensor, images, live, streams};
 use crate::compile;
 use crate::compile::planning::{self, PlanMedia};
 use crate::compile::portable::{self, WebProgram};
@@ -58,7 +58,7 @@ impl WebScene {
     pub fn still(&self, id: StaticImageId) -> Result<(&Channel, Texture)> {
         let channel = &self.media.images[id.0];
         let texture =
-            stills::texture_of(channel).map_err(|error| error.with_default_location(channel.location.clone()))?;
+            images::texture_of(channel).map_err(|error| error.with_default_location(channel.location.clone()))?;
         Ok((channel, texture))
     }
 
@@ -67,7 +67,7 @@ impl WebScene {
         &self.media.streams[id.0]
     }
 
-    /// Opens an audio or video stream. The microphone and the camera are never opened, and always get their stand-ins.
+    /// Opens an audio or video stream. The microphone and the camera are never opened, and always get placeholders.
     pub fn stream(&self, id: StreamId) -> Result<Stream> {
         let stream = streams::open(self.stream_channel(id), &SceneOptions::default())?;
         Ok(stream.expect("only streams are listed as streams"))
@@ -78,7 +78,8 @@ impl WebScene {
         let mut warnings = Vec::new();
         for channel in &self.media.streams {
             if Sensor::read_by(channel).is_some() {
-                let message = "a page asks for no microphone or camera, so this one plays a generated stand-in";
+                let message =
+                    "a web page does not open the microphone or camera, so this channel plays a generated placeholder";
                 warnings.push(Diagnostic::warning(message).at(channel.location.clone()));
             }
         }

@@ -1,8 +1,18 @@
 //! Runs plans on the GPU, offscreen. Time, input and parameters are arguments.
 //!
-//! Start with `executor`, which draws frames. It uses the `device`, the `resources` of a plan, `transfer` for uploads and
-//! readbacks, and a few `builtin` shaders.
+//! Start with `executor`, which draws frames. Each module uses only those that come after it in this list:
+//!
+//! - `executor` lowers frames to commands and runs them.
+//! - `resources` holds the pipelines, targets and buffers of a plan, and `builtin` has the renderer's own shaders.
+//! - `batch` gathers draws into submissions, and `adapters` chooses the GPU.
+//! - `transfer` uploads and reads back pixels.
+//! - `texture` creates textures.
+//! - `device` opens the GPU and submits work to it.
+//! - `blit` copies textures by drawing them.
 
+mod adapters;
+mod batch;
+mod blit;
 mod builtin;
 mod device;
 mod display_settings;
@@ -11,12 +21,14 @@ mod frame;
 mod fullscreen_triangle;
 mod picture;
 mod resources;
+mod texture;
 mod transfer;
+mod wgpu_helpers;
 
+pub(crate) use self::adapters::speed_rank;
+pub(crate) use self::blit::resample::SurfaceBlit;
 pub(crate) use self::builtin::accumulator::{Accumulator, Averaging};
-pub(crate) use self::builtin::blit::SurfaceBlit;
 pub(crate) use self::builtin::guarded_blit::GuardedBlit;
-pub(crate) use self::device::adapters::speed_rank;
 pub(crate) use self::device::fault_injection::injected_faults;
 pub use self::device::gpu::Gpu;
 pub(crate) use self::device::gpu::{WeakGpu, catch_gpu_panic};
@@ -31,7 +43,7 @@ pub use self::frame::{Frame, Keyboard, ParameterValues, Timeline, Viewpoint};
 pub use self::picture::{Picture, Pixels};
 pub(crate) use self::resources::loaded_plan::LoadedPlan;
 pub(crate) use self::resources::pipeline::Pipeline;
-pub(crate) use self::resources::texture::GpuTexture;
+pub(crate) use self::texture::GpuTexture;
 pub(crate) use self::transfer::packer::{PackedFormat, Packer, PixelLayout};
 pub(crate) use self::transfer::readback::{Readback, ReadbackPool, Region};
 

@@ -3,13 +3,16 @@
 //! Start at [`Encoding`], which selects a format. Every encoder takes its image as a series of horizontal bands, so an
 //! image never has to be in memory whole. [`TiledImage`] renders one image of any size that way, and [`ImageSequence`]
 //! renders one file per frame. For sequences, the GPU can do the first stages of the encoding, and
-//! [`PackedImageEncoder`] does the rest.
+//! `packed.rs` does the rest.
 
+mod encoding;
 mod exr;
 mod job_mark;
 mod jpeg;
 mod jpeg_entropy;
+mod packed;
 mod png;
+mod screenshot;
 mod sequence;
 mod tiled;
 
@@ -18,20 +21,13 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
+pub use self::encoding::{Encoding, ImageFormat};
 pub use self::job_mark::JobMark;
-use self::jpeg_entropy::EntropyCoder;
+pub use self::screenshot::write_png;
 pub use self::sequence::ImageSequence;
 pub use self::tiled::TiledImage;
-use super::{BitDepth, DEFAULT_QUALITY, FrameSnapshot};
-use crate::media::ImageMetadata;
-use crate::render::{PackedFormat, Picture};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ImageFormat {
-    Png,
-    Jpeg,
-    Exr,
-}
+use super::FrameSnapshot;
+use crate::render::Picture;
 
 impl ImageFormat {
     /// Returns the job mark in the image at `path`, if the image exists and has one.
@@ -80,45 +76,7 @@ fn file_ends_with(path: &Path, expected: &[u8]) -> io::Result<bool> {
     Ok(ending == expected)
 }
 
-/// An image format and its settings. Each format ignores the settings that do not apply to it.
-#[derive(Clone, Debug)]
-pub struct Encoding {
-    pub format: ImageFormat,
-    /// The bit depth of a PNG.
-    pub depth: BitDepth,
-    /// Whether a PNG or EXR has an alpha channel.
-    pub alpha: bool,
-    /// The quality of a JPEG, from 1 to 100.
-    pub quality: u8,
-    /// Whether to compress faster at the cost of a larger file.
-    pub quick: bool,
-    /// The mark to embed, if the image is a frame of a sequence.
-    pub job_mark: Option<JobMark>,
-    /// The metadata to embed, as far as the format has a place for it.
-    pub metadata: ImageMetadata,
-}
-
-impl Default for Encoding {
-    /// Returns the encoding of an opaque 8-bit PNG.
-    fn default() -> Self {
-        Self {
-            format: ImageFormat::Png,
-            depth: BitDepth::Eight,
-            alpha: false,
-            quality: DEFAULT_QUALITY,
-            quick: false,
-            job_mark: None,
-            metadata: ImageMetadata::default(),
-        }
-    }
-}
-
 impl Encoding {
-    /// Returns whether the file stores more than 8 bits per channel, so that the scene must be rendered to floats.
-    pub fn needs_floats(&self) -> bool {
-        self.format == ImageFormat::Exr || self.depth == BitDepth::Sixteen
-    }
-
     /// Encodes an image of `size` from `bands`, which have the image's full width and are ordered from top to bottom.
     ///
     /// Only PNG stores the `snapshot`.
@@ -134,57 +92,6 @@ impl Encoding {
             ImageFormat::Png => png::write(self, size, snapshot, bands, writer),
             ImageFormat::Jpeg => jpeg::write(self, size, bands, writer),
             ImageFormat::Exr => exr::write(self, size, bands, writer),
-        }
-    }
-}
-
-/// Finishes encoding an image whose first stages ran on the GPU: PNG's row filter, or JPEG's DCT and quantisation.
-enum PackedImageEncoder {
-    Png(Encoding),
-    Jpeg(Box<EntropyCoder>),
-}
-
-impl PackedImageEncoder {
-    /// Returns an encoder for images of `size`, or `None` if the GPU cannot do any part of the encoding.
-    fn new(encoding: &Encoding, size: [u32; 2]) -> Option<Self> {
-        match encoding.format {
-            ImageFormat::Png => Some(Self::Png(encoding.clone())),
-            ImageFormat::Jpeg => {
-                let coder = EntropyCoder::new(encoding, size).ok()?;
-                Some(Self::Jpeg(Box::new(coder)))
-            }
-            ImageFormat::Exr => None,
-        }
-    }
-
-    /// Returns the format in which the GPU has to deliver frames to this encoder.
-    fn input_format(&self) -> PackedFormat {
-        match self {
-            Self::Png(encoding) => PackedFormat::PngRows {
-                has_high_bit_depth: encoding.depth == BitDepth::Sixteen,
-                keeps_alpha: encoding.alpha,
-            },
-            Self::Jpeg(coder) => PackedFormat::JpegBlocks {
-                steps: coder.quantisation_tables(),
-            },
-        }
-    }
-
-    /// Writes the image file for one `packed` frame. Pass the same `scratch` for every frame to save allocations.
-    fn write(
-        &self,
-        snapshot: &FrameSnapshot,
-        packed: &[u8],
-        scratch: &mut Vec<u8>,
-        writer: impl Write,
-    ) -> io::Result<()> {
-        match self {
-            Self::Png(encoding) => png::write_filtered_rows(encoding, snapshot, packed, scratch, writer),
-            Self::Jpeg(coder) => {
-                let coefficients: &[i16] = bytemuck::cast_slice(packed);
-                let (blocks, _) = coefficients.as_chunks();
-                coder.write(blocks, scratch, writer)
-            }
         }
     }
 }

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Encoding, PackedImageEncoder, TiledImage};
+use super::packed::PackedImageEncoder;
+use super::{Encoding, TiledImage};
 use crate::diagnostic::Result;
 use crate::export::FrameSnapshot;
 use crate::export::encode_pipeline::{self, FrameNumbers, RenderedFrame};

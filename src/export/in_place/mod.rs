@@ -36,18 +36,23 @@ fn open_all(changes: &[FileChange]) -> Result<Vec<OpenFile<'_>>> {
     Ok(files)
 }
 
+/// Writes every file. If one write fails, all the files are restored.
 fn write_all(mut files: Vec<OpenFile>) -> Result<()> {
-    let write = |file: &mut OpenFile| {
-        file.write()
-            .map_err(|cause| Error::file("write", &file.change.path, cause))
-    };
-    let Err(mut error) = files.iter_mut().try_for_each(write) else {
+    let Err(mut error) = write_until_error(&mut files) else {
         return Ok(());
     };
     for file in files {
         error = file.restore(error);
     }
     Err(error)
+}
+
+fn write_until_error(files: &mut [OpenFile]) -> Result<()> {
+    for file in files {
+        file.write()
+            .map_err(|cause| Error::file("write", &file.change.path, cause))?;
+    }
+    Ok(())
 }
 
 /// A file that is about to be overwritten, with all that is needed to restore it.
@@ -244,8 +249,8 @@ mod tests {
         let mut editor = File::options();
         editor.write(true).truncate(true).custom_flags(libc::O_NONBLOCK);
         let files = open_all(&changes).unwrap();
-        let refusal = editor.open(&changes[0].path).unwrap_err();
-        assert_eq!(refusal.kind(), io::ErrorKind::WouldBlock);
+        let error = editor.open(&changes[0].path).unwrap_err();
+        assert_eq!(error.kind(), io::ErrorKind::WouldBlock);
         write_all(files).unwrap();
         assert_eq!(text_of(&changes[0]), "new");
     }

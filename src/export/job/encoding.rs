@@ -1,8 +1,8 @@
 //! The user's encoding options, and the settings that follow from them and from the inputs.
 
+use super::error::{JobResult, usage_error};
 use super::format::OutputFormat;
 use super::frame_range::FrameRange;
-use super::{JobResult, usage_error};
 use crate::export::image::{Encoding, ImageFormat};
 use crate::export::video::{Container, FfmpegOption, VideoFormat, VideoSettings};
 use crate::export::{BitDepth, DEFAULT_QUALITY, MetadataPolicy};

@@ -3,10 +3,12 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use super::error::{JobError, JobResult, usage_error};
 use super::format::OutputFormat;
 use super::listing::FolderListing;
 use super::mark::has_mark;
-use super::{JobError, JobPlan, JobResult, JobRunner, Observer, Request, usage_error};
+use super::runner::JobRunner;
+use super::{JobPlan, Observer, Request};
 use crate::diagnostic::{Diagnostic, Error, ErrorKind, Result, printable};
 use crate::disk::extension;
 use crate::export::inputs::Inputs;

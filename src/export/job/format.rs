@@ -3,7 +3,7 @@
 use std::io::IsTerminal;
 use std::path::Path;
 
-use super::{JobResult, usage_error};
+use super::error::{JobResult, usage_error};
 use crate::disk::extension;
 use crate::export::image::ImageFormat;
 use crate::export::video::{Container, VideoFormat};

@@ -7,8 +7,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::TimingOptions;
+use super::error::{JobResult, usage_error};
 use super::format::OutputFormat;
-use super::{JobResult, TimingOptions, usage_error};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::export::FrameSnapshot;
 use crate::export::input_log::InputLog;

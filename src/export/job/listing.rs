@@ -43,7 +43,7 @@ impl FolderListing {
             list.push(path);
         }
         if listing.files.is_empty() {
-            let mut cause = String::from("there is no picture or film in it");
+            let mut cause = String::from("there is no image or video in it");
             if let Some(skipped) = listing.describe_skipped() {
                 cause += &format!(", only {skipped}");
             }

@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::Request;
 use super::encoding::EncodingSettings;
+use super::error::{JobResult, usage_error};
 use super::format::OutputFormat;
 use super::frame_range::FrameRange;
-use super::{JobResult, Request, usage_error};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::export::FrameSnapshot;
 use crate::export::image::ImageFormat;
@@ -102,7 +103,7 @@ impl JobPlan {
     /// Fails if the frames, the size or the options of `request` do not suit `format`.
     pub(super) fn check_options(&self, request: &Request, format: &OutputFormat) -> JobResult<()> {
         if matches!(format, OutputFormat::Image(_)) && self.range.frames.len() > 1 {
-            return usage_error("a range of frames needs a film or a numbered output, such as -o frames/%04d.png");
+            return usage_error("a range of frames needs a video or a numbered output, such as -o frames/%04d.png");
         }
         if matches!(format, OutputFormat::Video(_) | OutputFormat::Wav) && !self.range.has_length {
             return usage_error("say how long it is, with --duration, --loop or --frames");

@@ -1,13 +1,10 @@
 //! What the user asks a job to do, before anything is loaded.
 
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use jiff::civil::DateTime;
-
-use super::EncodingOptions;
 use super::format::OutputFormat;
 use super::frame_range::FrameRange;
+use super::{EncodingOptions, TimingOptions};
 use crate::diagnostic::Result;
 use crate::export::exposure::Exposure;
 use crate::export::image::ImageFormat;
@@ -56,28 +53,6 @@ pub trait ProjectLoader {
     fn open_inputs(&self, inputs: &[PathBuf], fps: Option<f64>) -> Result<LoadOptions>;
     /// Loads `shader`. Also returns every file that was read, so that no output overwrites one.
     fn load_project(&self, shader: &Path, options: &LoadOptions) -> Result<(Project, Inputs)>;
-}
-
-/// The options that select the frames to render, and the clock and mouse that those frames see.
-pub struct TimingOptions {
-    /// The time of the first frame, in seconds.
-    pub time: Option<f64>,
-    /// The output's frame rate. With `None`, it is the input's or the default.
-    pub fps: Option<f64>,
-    /// The length of the output in seconds. For a transition, it is the length of the transition instead.
-    pub duration: Option<f64>,
-    /// The numbers of the frames to render.
-    pub frames: Option<Range<u32>>,
-    /// The period of a seamless loop, in seconds.
-    pub loop_period: Option<f64>,
-    /// The rate at which a shader with state is simulated, if that differs from the output's rate.
-    pub simulation_fps: Option<f64>,
-    /// Where the mouse button is held, in pixels from the bottom left.
-    pub mouse: Option<[f32; 2]>,
-    /// `iDate` at frame 0. With `None`, it is the current time.
-    pub date: Option<DateTime>,
-    /// A PNG that halfshade wrote, whose frame is to be rendered again. It takes the place of all the other options.
-    pub like: Option<PathBuf>,
 }
 
 /// The options that say how each image is sampled.

@@ -175,7 +175,7 @@ impl JobWriter<'_> {
     fn write_wav(&self) -> Result<()> {
         let scene = self.renderer.scene();
         if !scene.has_audio() {
-            let cause = "the shader has no sound; give it a `mainSound`";
+            let cause = "the shader has no audio; give it a `mainSound`";
             return Err(Error::file("write", self.output, cause));
         }
         let samples = wav::sample_range(&self.range.audio_seconds());

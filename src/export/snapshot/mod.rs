@@ -10,7 +10,7 @@ use std::path::Path;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::input_log::{self, InputLog};
+use super::input_log::{self, DAMAGED, InputLog};
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::plan::KeySet;
 use crate::project::parameters::Anchor;
@@ -40,8 +40,6 @@ pub(super) const PAST: &str = "halfshade:past";
 const PATH: &str = "halfshade:path";
 const RESTARTED: &str = "halfshade:restarted";
 const ANCHORS: &str = "halfshade:anchors";
-
-pub(super) const DAMAGED: &str = "the moment in its text chunks is damaged";
 
 /// One frame of a shader, with everything that `--like` needs to draw it again.
 #[derive(Clone, Debug, PartialEq)]
@@ -117,8 +115,8 @@ impl FrameSnapshot {
     /// Fails if a shader with state cannot be replayed up to this frame.
     pub fn check_replay(&self) -> Result<()> {
         if let InputLog::Lost(reason) = &self.input_log {
-            let message = format!("cannot play to that moment again: the shader keeps state, and {reason}");
-            let hint = "a screenshot that is taken after a restart, or after scrubbing back, can be played again";
+            let message = format!("cannot replay the shader up to that frame: it keeps state, and {reason}");
+            let hint = "a screenshot that is taken after a restart, or after scrubbing back, can be replayed";
             return Err(Diagnostic::error(message).hint(hint).into());
         }
         let frame_count = self.frame.number - self.first_frame_number();
@@ -213,7 +211,7 @@ impl FrameSnapshot {
         let mut chunks = plain_chunks(reader.info());
         if !chunks.iter().any(|(keyword, _)| *keyword == TIME) {
             return Err(fail(
-                &"it does not tell its moment; only a PNG as halfshade wrote it does",
+                &"it does not record which frame it shows; use an unedited PNG that halfshade wrote",
             ));
         }
         let compressed_chunks = &reader.info().compressed_latin1_text;
@@ -378,7 +376,8 @@ mod tests {
 
     #[test]
     fn a_snapshot_survives_a_png() {
-        let (snapshot, file) = (snapshot(), tempfile::NamedTempFile::new().unwrap());
+        let snapshot = snapshot();
+        let file = tempfile::NamedTempFile::new().unwrap();
         let picture = Picture {
             size: [1, 1],
             pixels: Pixels::Bytes(vec![0; 4]),

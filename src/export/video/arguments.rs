@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 
+use super::command_line::split_words;
 use super::metadata::mark_options;
 use super::settings::PRORES_4444_QUALITY;
 use super::{Codecs, Container, FfmpegOption, VideoMetadata, VideoSettings};
@@ -15,7 +16,7 @@ const RGB_TO_YUV_FILTER: &str = "scale=out_color_matrix=bt709:out_range=tv:flags
 const COLOR_TAG_FILTER: &str = "setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv";
 /// The options that give the encoded stream the same tags as [`COLOR_TAG_FILTER`] gives its frames.
 const COLOR_TAG_OPTIONS: &str = "-colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -color_range tv";
-/// The filter that converts audio to the nearest speaker layout that AAC, Opus and Vorbis all have. Opus refuses any
+/// The filter that converts audio to the nearest speaker layout that AAC, Opus and Vorbis all have. Opus rejects any
 /// other, such as the `5.1(side)` of AC-3, and few players understand one in AAC.
 pub(super) const STANDARD_LAYOUT_FILTER: &str = "aformat=channel_layouts=mono|stereo|3.0|5.0|5.1|7.1";
 
@@ -323,8 +324,4 @@ fn pixel_format_name(layout: PixelLayout) -> String {
     let channels = if layout.keeps_alpha { "yuva" } else { "yuv" };
     let depth = if layout.has_high_bit_depth { "10le" } else { "" };
     format!("{channels}{chroma}p{depth}")
-}
-
-pub(super) fn split_words(options: &str) -> Vec<OsString> {
-    options.split(' ').map(OsString::from).collect()
 }

@@ -69,7 +69,7 @@ fn first_available(candidates: &[&'static str], encoder_list: &str) -> Result<&'
         }
     }
     let message = format!(
-        "this ffmpeg has no encoder for that kind of film; it lacks {}",
+        "this ffmpeg has no encoder for that kind of video; it lacks {}",
         candidates.join(", ")
     );
     let hint = format!(

@@ -71,7 +71,7 @@ impl Destination {
                     other => other.to_string(),
                 };
                 let message = format!("cannot write {name}: video needs ffmpeg, which did not start: {cause}");
-                let hint = "install ffmpeg, or write a GIF or numbered pictures, which do not need it";
+                let hint = "install ffmpeg, or write a GIF or numbered images, which do not need it";
                 Diagnostic::error(message).hint(hint).into()
             }
             WriteError::EndedEarly => {

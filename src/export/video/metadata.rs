@@ -6,7 +6,7 @@ use std::path::Path;
 
 use jiff::tz::Offset;
 
-use super::arguments::split_words;
+use super::command_line::split_words;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::export::{MetadataPolicy, SOFTWARE_MARK};
 use crate::media::ImageMetadata;

@@ -9,8 +9,10 @@
 
 mod arguments;
 mod codecs;
+mod command_line;
 mod destination;
 mod encoder;
+mod export_audio;
 mod gif;
 mod matroska;
 mod metadata;
@@ -21,9 +23,10 @@ mod source_audio;
 
 pub use self::codecs::Codecs;
 pub use self::encoder::VideoEncoder;
+pub use self::export_audio::ExportAudio;
 pub use self::gif::MAX_GIF_FPS;
 pub use self::metadata::{VideoMetadata, has_mark};
 pub use self::recording::VideoRecording;
-pub use self::remux::{ExportAudio, finish_export};
+pub use self::remux::finish_export;
 pub use self::settings::{Container, FfmpegOption, VideoFormat, VideoSettings};
 pub use self::source_audio::SourceAudio;

@@ -48,7 +48,7 @@ impl VideoRecording {
             }
             return started;
         }
-        Err(Error::new("there is no free name for the film"))
+        Err(Error::new("there is no free name for the video"))
     }
 
     fn start_in(file: File, path: &Path, settings: VideoSettings) -> Result<Self> {
@@ -161,5 +161,5 @@ fn keep_moved_recording(file: &File, path: &Path) -> Error {
 }
 
 fn no_frames_error() -> Error {
-    Error::new("the film has no frames")
+    Error::new("the video has no frames")
 }

@@ -3,28 +3,14 @@
 //! For an export, that run adds the audio and the metadata, or moves the index to the front. For a recording, it joins
 //! the fragments. It writes a new file, so the encoded video survives if the run fails.
 
-use std::ffi::OsString;
 use std::path::Path;
-use std::sync::Arc;
 
-use super::arguments::{FfmpegArguments, split_words};
-use super::destination::Destination;
+use super::arguments::FfmpegArguments;
+use super::command_line::{own_file_as_input, run_ffmpeg, run_ffmpeg_with_input, split_words};
 use super::source_audio::{input_for_copying, map_tracks};
-use super::{VideoEncoder, VideoMetadata};
+use super::{ExportAudio, VideoEncoder, VideoMetadata};
 use crate::diagnostic::Result;
 use crate::export::output::Output;
-use crate::media::ffmpeg;
-use crate::media::video::VideoFile;
-
-/// The audio to add to an exported video.
-pub enum ExportAudio {
-    /// The shader's own audio, in a finished WAV file.
-    Rendered(Output),
-    /// The audio of the filter's inputs, which is already encoded for the output.
-    Encoded(Output),
-    /// The input whose audio tracks are copied unchanged.
-    Copied(Arc<VideoFile>),
-}
 
 /// Finishes the export that `encoder` has been writing into `output`, adds `audio` and `metadata`, and gives the file
 /// its name.
@@ -42,7 +28,7 @@ pub fn finish_export(
     let finished = if audio.is_some() || !metadata.is_empty() {
         match assemble(&output, audio.as_ref(), metadata, &arguments) {
             Ok(assembled) => assembled,
-            Err(error) => return Err(output.keep_after_error(&error, "the silent film")),
+            Err(error) => return Err(output.keep_after_error(&error, "the silent video")),
         }
     } else if arguments.moves_index_in_remux() {
         // If the index cannot be moved, the video still plays, so it is used as it is.
@@ -98,23 +84,4 @@ pub(super) fn defragment_recording(path: &Path, arguments: &FfmpegArguments, kee
     let mut command_line = own_file_as_input(path);
     command_line.extend(arguments.remux(keeps_audio));
     run_ffmpeg(command_line, Output::create(path)?)?.replace()
-}
-
-/// Returns the arguments that add a file which halfshade wrote itself as an input.
-pub(super) fn own_file_as_input(path: &Path) -> Vec<OsString> {
-    vec!["-i".into(), ffmpeg::file_url(path)]
-}
-
-/// Runs ffmpeg to its end, writing into `output`, and returns that output for the caller to rename.
-pub(super) fn run_ffmpeg(command_line: Vec<OsString>, output: Output) -> Result<Output> {
-    run_ffmpeg_with_input(command_line, &[], output)
-}
-
-/// Does what [`run_ffmpeg`] does, with `stdin` as ffmpeg's standard input.
-fn run_ffmpeg_with_input(command_line: Vec<OsString>, stdin: &[u8], output: Output) -> Result<Output> {
-    let destination = Destination::for_output(&output);
-    let mut ffmpeg = destination.start_ffmpeg(command_line)?;
-    ffmpeg.write(stdin).map_err(|error| destination.describe(error))?;
-    ffmpeg.finish().map_err(|error| destination.describe(error))?;
-    Ok(output)
 }

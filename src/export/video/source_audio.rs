@@ -9,8 +9,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::ExportAudio;
-use super::arguments::{FfmpegArguments, STANDARD_LAYOUT_FILTER, split_words};
-use super::remux::{own_file_as_input, run_ffmpeg};
+use super::arguments::{FfmpegArguments, STANDARD_LAYOUT_FILTER};
+use super::command_line::{own_file_as_input, run_ffmpeg, split_words};
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::export::output::Output;
 use crate::media::ffmpeg::AudioTrack;
@@ -97,7 +97,7 @@ impl SourceAudio {
         if !self.covers_whole_input() || !has_suitable_codecs || !video.source.has_stored_timestamps() {
             return Ok(false);
         }
-        // Only a trial shows whether the container takes the packets. It refuses timestamps that go back, for example.
+        // Only a trial shows whether the container takes the packets. It rejects timestamps that go back, for example.
         let mut command_line = input_for_copying(video);
         command_line.extend(map_tracks(0, tracks));
         command_line.extend(split_words(&format!("-c copy -f {}", arguments.muxer())));

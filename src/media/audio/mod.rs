@@ -20,33 +20,10 @@ mod microphone;
 mod spectra;
 mod track;
 
-use std::path::Path;
-
 pub use self::analyser::{Analyser, TEXTURE_SIZE};
+#[cfg(feature = "sound")]
+pub(super) use self::file::decode as decode_file;
 #[cfg(feature = "sound")]
 pub use self::microphone::Microphone;
 pub use self::spectra::Spectra;
 pub use self::track::{SAMPLE_RATE, Stereo, Track, sample_index_at};
-use super::Stream;
-use crate::diagnostic::Result;
-
-/// Decodes the audio file at `path` into memory. Fails in a build without the `sound` feature.
-pub fn open(path: &Path) -> Result<Stream> {
-    #[cfg(feature = "sound")]
-    return Ok(Stream::Audio(std::sync::Arc::new(file::decode(path)?)));
-    #[cfg(not(feature = "sound"))]
-    Err(super::errors::missing_feature_error(
-        "sound",
-        &path.display().to_string(),
-    ))
-}
-
-/// Starts capturing from the audio input whose name contains `name`, or from the default input. Fails in a build
-/// without the `sound` feature.
-#[cfg_attr(not(feature = "sound"), expect(unused_variables))]
-pub fn open_microphone(name: Option<&str>) -> Result<Stream> {
-    #[cfg(feature = "sound")]
-    return Ok(Stream::Microphone(std::sync::Arc::new(Microphone::open(name)?)));
-    #[cfg(not(feature = "sound"))]
-    Err(super::errors::missing_feature_error("sound", "the microphone"))
-}

@@ -15,7 +15,7 @@ use crate::render::{
 /// The canvas of a warm-up draw. Like most canvases it has no side that is a power of two, for which the software driver
 /// would compile other code.
 const WARM_UP_SIZE: [u32; 2] = [120, 68];
-/// The longest that a warm-up draw holds up the picture that is on the screen.
+/// The longest that a warm-up draw delays the shader that is on the screen.
 const WARM_UP_SLICE: Duration = Duration::from_millis(5);
 
 impl Renderer {

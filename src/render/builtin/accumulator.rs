@@ -3,7 +3,7 @@
 use crate::diagnostic::Result;
 use crate::media::Shape;
 use crate::plan::TargetFormat;
-use crate::render::resources::texture::TextureLayout;
+use crate::render::texture::TextureLayout;
 use crate::render::{Gpu, GpuTexture};
 
 /// The width and height of a workgroup in accumulator.wgsl.

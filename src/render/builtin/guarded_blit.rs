@@ -6,8 +6,8 @@
 use wgpu::BindingResource;
 
 use crate::render::Gpu;
-use crate::render::executor::batch::Batch;
-use crate::render::resources::texture::level_view;
+use crate::render::batch::Batch;
+use crate::render::wgpu_helpers::level_view;
 
 /// The workgroup size in guarded_blit.wgsl.
 const WORKGROUP_SIDE: u32 = 16;

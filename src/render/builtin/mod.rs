@@ -1,7 +1,5 @@
-//! The renderer's own small shaders: copies, mipmaps, thumbnails and the average of samples.
+//! The renderer's own shaders that process a finished frame: sample averaging, thumbnails and the window's copy.
 
 pub mod accumulator;
-pub mod blit;
-pub mod flip;
 pub mod guarded_blit;
 pub mod thumbnail;

@@ -6,8 +6,8 @@ use crate::diagnostic::Result;
 use crate::media::Shape;
 use crate::plan::PANORAMA_WGSL;
 use crate::render::fullscreen_triangle;
-use crate::render::resources::pipeline::{color_pass, render_pipeline};
-use crate::render::resources::texture::{TextureLayout, view_dimension};
+use crate::render::texture::{TextureLayout, view_dimension};
+use crate::render::wgpu_helpers::{color_pass, render_pipeline};
 use crate::render::{Gpu, GpuTexture};
 
 const THUMBNAIL_SIZE: [u32; 3] = [192, 108, 1];

@@ -3,16 +3,15 @@
 use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::{Arc, OnceLock, RwLock, Weak};
 
 use wgpu::Features;
 
 use super::capabilities::DeviceCaps;
 use super::fault_injection::requested_faults;
-use super::queue::QueueState;
 use crate::diagnostic::{Error, ErrorKind, Result, options};
-use crate::render::builtin::blit::Mipmapper;
-use crate::render::builtin::flip::Flipper;
+use crate::render::blit::flip::Flipper;
+use crate::render::blit::resample::Mipmapper;
 
 thread_local! {
     /// The first uncaptured error that this thread has caused. wgpu calls the error handler on the thread that made the
@@ -38,6 +37,15 @@ pub struct Gpu {
     is_lost: Arc<AtomicBool>,
 }
 
+/// The state through which threads share a queue. The methods in `queue.rs` use it.
+#[derive(Default)]
+pub(super) struct QueueState {
+    /// Every submission holds this lock for reading, and [`Gpu::with_submissions_blocked`] holds it for writing.
+    pub submissions: RwLock<()>,
+    /// Whether waiting polls the device instead of blocking inside wgpu.
+    pub waits_by_polling: AtomicBool,
+}
+
 /// Tells whether anything still holds a [`Gpu`], without holding it.
 pub struct WeakGpu(Weak<DeviceCaps>);
 
@@ -57,12 +65,6 @@ impl Gpu {
         .union(Features::TIMESTAMP_QUERY)
         .union(Features::TEXTURE_FORMAT_16BIT_NORM)
         .union(Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES);
-
-    /// Opens the fastest adapter that can draw, or the first whose name contains `name`.
-    pub fn new(name: Option<&str>) -> Result<Self> {
-        let instance = Self::instance(wgpu::InstanceDescriptor::new_without_display_handle());
-        Self::open_best(Self::adapters(&instance), name)
-    }
 
     /// Draws on a device of your own, whose error handlers stay yours. Request those of [`Self::FEATURES`] that the
     /// adapter has when you create it.
@@ -115,17 +117,17 @@ impl Gpu {
     }
 
     /// Opens a device on `adapter`.
-    pub(super) fn open(adapter: wgpu::Adapter) -> Result<Self> {
+    pub(in crate::render) fn open(adapter: wgpu::Adapter) -> Result<Self> {
         log::info!("opening {:?}", adapter.get_info());
-        let faults = requested_faults()?;
-        let required_limits = if faults.has_default_limits {
+        let injection = requested_faults()?;
+        let required_limits = if injection.has_default_limits {
             wgpu::Limits::default()
         } else {
             adapter.limits()
         };
         let request = adapter.request_device(&wgpu::DeviceDescriptor {
             label: Some("halfshade"),
-            required_features: (adapter.features() & Self::FEATURES) - faults.missing_features,
+            required_features: (adapter.features() & Self::FEATURES) - injection.missing_features,
             required_limits,
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
@@ -205,7 +207,7 @@ impl Gpu {
 /// Runs GPU work and turns a panic into an error. wgpu panics if the device is lost while it is being polled, and a
 /// thread that works for the window must still send its answer.
 pub fn catch_gpu_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Error::new("the GPU stopped answering")))
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Error::new("the GPU stopped responding")))
 }
 
 fn describe(error: &wgpu::Error) -> Error {
@@ -216,7 +218,7 @@ fn describe(error: &wgpu::Error) -> Error {
     }
     let text = error.to_string();
     let words: Vec<_> = text.split_whitespace().collect();
-    Error::with_kind(ErrorKind::Gpu, format!("the GPU refused: {}", words.join(" ")))
+    Error::with_kind(ErrorKind::Gpu, format!("the GPU rejected a call: {}", words.join(" ")))
 }
 
 #[cfg(test)]
@@ -234,6 +236,6 @@ mod tests {
         });
         let other_thread = std::thread::scope(|scope| scope.spawn(|| gpu.wait(gpu.submit([]))).join().unwrap());
         assert_eq!(other_thread, Ok(()));
-        assert!(gpu.check().unwrap_err().to_string().contains("the GPU refused"));
+        assert!(gpu.check().unwrap_err().to_string().contains("the GPU rejected a call"));
     }
 }

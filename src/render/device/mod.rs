@@ -1,6 +1,5 @@
-//! Chooses an adapter, opens its device, and turns what goes wrong there into errors. Start with `gpu`.
+//! Opens an adapter's device, submits work to it, and turns what goes wrong there into errors. Start with `gpu`.
 
-pub mod adapters;
 pub mod capabilities;
 pub mod fault_injection;
 pub mod gpu;

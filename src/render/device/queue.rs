@@ -1,7 +1,7 @@
 //! Submits work and waits for it, in a way that lets several threads share a device with a swapchain.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::{Arc, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::gpu::Gpu;
@@ -9,14 +9,6 @@ use crate::diagnostic::{Error, ErrorKind, Result};
 
 const MIN_POLL_INTERVAL: Duration = Duration::from_micros(50);
 const MAX_POLL_INTERVAL: Duration = Duration::from_millis(2);
-
-#[derive(Default)]
-pub(super) struct QueueState {
-    /// Every submission holds this lock for reading, and [`Gpu::with_submissions_blocked`] holds it for writing.
-    submissions: RwLock<()>,
-    /// Whether waiting polls the device instead of blocking inside wgpu.
-    waits_by_polling: AtomicBool,
-}
 
 /// Work that has been handed to the queue.
 #[derive(Clone)]
@@ -52,7 +44,7 @@ impl Gpu {
         }
     }
 
-    /// Runs `work` while no thread submits. Configuring a surface needs that: otherwise wgpu refuses, and also drops
+    /// Runs `work` while no thread submits. Configuring a surface needs that: otherwise wgpu fails, and also drops
     /// the callbacks that tell other threads that their buffers are mapped.
     pub(crate) fn with_submissions_blocked<T>(&self, work: impl FnOnce() -> T) -> T {
         let lock = &self.queue_state.submissions;
@@ -90,7 +82,7 @@ impl Gpu {
             Ok(_) => Ok(()),
             Err(cause) => Err(Error::with_kind(
                 ErrorKind::DeviceLost,
-                format!("the GPU stopped answering: {cause}"),
+                format!("the GPU stopped responding: {cause}"),
             )),
         }
     }

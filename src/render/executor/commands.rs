@@ -1,6 +1,7 @@
 //! The commands that a frame is lowered to. They are plain data, so their order can be tested without a GPU.
 
 use crate::plan::{StorageId, TargetId};
+use crate::render::resources::storage::Backup;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RenderCommand {
@@ -40,15 +41,4 @@ pub struct DrawCall {
     pub part: u32,
     /// The value of `iFrame`, which counts from the step's last restart.
     pub frame_number: u32,
-}
-
-/// Names one of the copies that a storage can have, by what the copy is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Backup {
-    /// Rolling a frame back.
-    Checkpoint,
-    /// Undoing an instrumented copy of a pass, since only the pass itself may change storage.
-    Measurement,
-    /// Retrying a draw that the system killed half-way.
-    Retry,
 }

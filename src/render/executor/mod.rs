@@ -4,11 +4,8 @@
 //! how much work goes into one submission. A frame is a transaction: if it is cancelled or fails, the buffers and the
 //! storage are as they were before it.
 
-pub mod batch;
-pub mod commands;
-mod completion_counter;
-pub mod gpu_timer;
-pub mod pacing;
+mod commands;
+mod pacing;
 mod pass_runner;
 pub mod readings;
 pub mod sequencer;
@@ -19,8 +16,7 @@ use std::sync::Arc;
 use std::sync::mpsc::Sender;
 use std::time::Duration;
 
-use self::batch::MAX_DRAWS;
-use self::commands::{Backup, RenderCommand};
+use self::commands::RenderCommand;
 use self::pacing::FramePace;
 use self::pass_runner::{Draw, KillRecovery, PassRunner, TiledDraw};
 use self::sequencer::{Rollback, Sequencer, Undo};
@@ -28,8 +24,10 @@ use self::uniforms::{FrameInputs, Viewport};
 use crate::diagnostic::{Error, ErrorKind, Result};
 use crate::limits;
 use crate::plan::TargetKey;
-use crate::render::builtin::flip;
+use crate::render::batch::MAX_DRAWS;
+use crate::render::blit::flip;
 use crate::render::builtin::thumbnail::Thumbnailer;
+use crate::render::resources::storage::Backup;
 use crate::render::{DisplaySettings, Frame, GuardedBlit, LoadedPlan, Readback, ReadbackPool};
 
 /// How long one submission should take when nobody is watching. A driver's watchdog resets the GPU after two seconds.
@@ -270,7 +268,7 @@ impl Executor {
         let gpu = &self.runner.loaded.gpu;
         gpu.catching(|| {
             let mut encoder = gpu.device.create_command_encoder(&Default::default());
-            flip::record(gpu, &mut encoder, self.canvas(), texture);
+            gpu.flipper.record(&gpu.device, &mut encoder, self.canvas(), texture);
             gpu.submit([encoder.finish()]);
         })
     }

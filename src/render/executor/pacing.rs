@@ -4,6 +4,7 @@
 use std::time::Duration;
 
 use crate::plan::uniforms::TILE_SIDE;
+use crate::render::resources::pipeline::Tiles;
 
 /// How many tiles a pass of unknown cost starts with.
 const FIRST_TILES: u32 = 4;
@@ -12,13 +13,7 @@ const MAX_GROWTH: u32 = 8;
 /// The most workgroups along one axis of a dispatch, which limits the tiles in one run.
 const MAX_TILES: u32 = 65_535;
 
-/// A run of a target's tiles, in the scattered order that they are drawn in.
-#[derive(Clone, Copy, Debug)]
-pub struct Tiles {
-    pub first: u32,
-    pub count: u32,
-}
-
+/// Returns the number of tiles that cover a target of `size` pixels.
 pub fn tile_count(size: [u32; 2]) -> u32 {
     size[0].div_ceil(TILE_SIDE) * size[1].div_ceil(TILE_SIDE)
 }

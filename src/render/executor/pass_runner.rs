@@ -4,16 +4,16 @@ use std::sync::Arc;
 use std::sync::mpsc::Sender;
 use std::time::Duration;
 
-use super::batch::{Batch, BatchFailure, Completion};
-use super::commands::{Backup, DrawCall, RenderCommand};
-use super::pacing::{TilePace, Tiles, tile_count, tile_uniform};
+use super::commands::{DrawCall, RenderCommand};
+use super::pacing::{TilePace, tile_count, tile_uniform};
 use super::uniforms::FrameInputs;
 use crate::diagnostic::{Error, ErrorKind, Result};
 use crate::plan::uniforms::Uniforms;
 use crate::plan::{Plan, StorageId, TargetKey};
+use crate::render::batch::{Batch, BatchFailure, Completion};
 use crate::render::resources::bindings::{Bindings, StepResources};
-use crate::render::resources::pipeline::{Coverage, PassBindings};
-use crate::render::resources::storage::StorageBuffers;
+use crate::render::resources::pipeline::{Coverage, PassBindings, Tiles};
+use crate::render::resources::storage::{Backup, StorageBuffers};
 use crate::render::resources::targets::{RenderTargets, check_memory};
 use crate::render::{LoadedPlan, ParameterValues};
 

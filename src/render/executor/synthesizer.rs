@@ -1,4 +1,4 @@
-//! Runs a plan's sound steps.
+//! Runs a plan's Sound passes.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,7 +15,7 @@ const SIDE: u32 = Target::SOUND_SIDE;
 /// The time slice is short, because the window draws on the same GPU meanwhile.
 const SLICE: Duration = Duration::from_millis(10);
 
-/// Synthesizes audio in blocks. It runs ahead of the picture, so the buffers that a sound step reads hold zeros, and its
+/// Synthesizes audio in blocks. It runs ahead of the rendered frames, so the buffers that a sound step reads hold zeros, and its
 /// audio and video channels are black.
 pub struct Synthesizer {
     runner: PassRunner,
@@ -29,12 +29,12 @@ impl Synthesizer {
     pub fn new(loaded: &Arc<LoadedPlan>) -> Result<Self> {
         let mut runner = PassRunner::new(Arc::clone(loaded), SLICE)?;
         let is_used = |target| {
-            let reads_it = |step: &Step| {
+            let reads_target = |step: &Step| {
                 let mut resources = step.channels.iter().map(|channel| channel.resource);
                 resources.any(|resource| resource == Resource::Target(target))
             };
             let mut steps = loaded.plan.sound_steps();
-            steps.any(|(_, step)| step.target == target || reads_it(step))
+            steps.any(|(_, step)| step.target == target || reads_target(step))
         };
         runner.targets.fit(loaded, [1, 1], is_used)?;
         Ok(Self {

@@ -1,4 +1,4 @@
-//! The inputs of a frame, and the uniforms that follow from them.
+//! The inputs of a frame, and the uniforms that are derived from them.
 
 use super::commands::DrawCall;
 use crate::media::Shape;
@@ -6,7 +6,7 @@ use crate::plan::uniforms::Uniforms;
 use crate::plan::{Plan, StepKind};
 use crate::render::{DisplaySettings, Frame};
 
-/// Where the canvas lies in a picture that may be larger than it.
+/// Where the canvas is in a picture that may be larger than it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Viewport {
     /// The size of the whole picture, which is what `iResolution` reports.

@@ -7,14 +7,13 @@ use wgpu::BindingResource;
 use super::storage::StorageBuffers;
 use super::streams::StreamTextures;
 use super::targets::RenderTargets;
-use super::texture::TextureLayout;
 use crate::diagnostic::Result;
 use crate::limits;
 use crate::media::{Shape, Texels, Texture};
 use crate::plan::uniforms::Uniforms;
 use crate::plan::{Binding, Filter, Resource, Sampling, Step, StepKind, Wrap};
-use crate::render::builtin::flip;
-use crate::render::executor::batch::Batch;
+use crate::render::batch::Batch;
+use crate::render::texture::TextureLayout;
 use crate::render::{Frame, Gpu, GpuTexture, Keyboard, LoadedPlan};
 
 pub struct Bindings {
@@ -123,7 +122,10 @@ impl Bindings {
         self.uploaded_keys = frame.keyboard.clone();
         self.streams.update(loaded, frame.time, encoder)?;
         for ExternalChannel { source, copy } in self.external_channels.iter().flatten() {
-            flip::record(&loaded.gpu, encoder, source, &copy.texture);
+            loaded
+                .gpu
+                .flipper
+                .record(&loaded.gpu.device, encoder, source, &copy.texture);
             copy.mipmaps.record(encoder);
         }
         loaded.gpu.check()
@@ -138,7 +140,7 @@ impl Bindings {
     ) -> Option<&'a GpuTexture> {
         match resource {
             Resource::Target(id) => Some(&targets[id].front().texture),
-            Resource::StaticImage(id) => Some(&loaded.stills[id.0]),
+            Resource::StaticImage(id) => Some(&loaded.images[id.0]),
             Resource::Stream(id) => self.streams.texture(id),
             Resource::Keyboard { has_release_row: false } => Some(&self.keyboard),
             Resource::Keyboard { has_release_row: true } => Some(&self.keyboard_with_releases),
@@ -182,7 +184,7 @@ impl Bindings {
         })
     }
 
-    /// Returns the bind group for the step with this index, with the present front side of each target.
+    /// Returns the bind group for the step with this index, with the current front side of each target.
     pub fn bind_group(&mut self, loaded: &LoadedPlan, index: usize, resources: &StepResources) -> wgpu::BindGroup {
         let step = &loaded.plan.steps[index];
         let view_of = |binding: &Binding| {

@@ -15,8 +15,8 @@ pub struct LoadedPlan {
     pub plan: Plan,
     /// The pipeline of each of the plan's steps.
     pub pipelines: Vec<Arc<Pipeline>>,
-    /// The images on the channels, indexed by `StillId`.
-    pub stills: Vec<Arc<GpuTexture>>,
+    /// The images on the channels, indexed by `StaticImageId`.
+    pub images: Vec<Arc<GpuTexture>>,
     /// The audio and video on the channels, indexed by `StreamId`.
     pub streams: Vec<Stream>,
 }
@@ -34,12 +34,14 @@ impl LoadedPlan {
         let step = self.plan.steps.get(report.pass);
         let location = step.and_then(|step| step.guarded_loops.get(report.guarded_loop)?.clone());
         let diagnostic = if report.cut_by_driver {
-            Diagnostic::error("this loop did not end: the software driver cut it off after 65535 rounds in one pixel")
-                .hint("check that its condition can become false; if it is only long, it needs a real GPU")
+            Diagnostic::error(
+                "this loop did not end: the software driver cut it off after 65535 iterations in one pixel",
+            )
+            .hint("check that its condition can become false; if it is only long, it needs a real GPU")
         } else {
             let budget = self.plan.loop_budget;
             let option = options::LOOP_BUDGET;
-            let message = format!("this loop did not end within the budget of {budget} rounds a pixel");
+            let message = format!("this loop did not end within the budget of {budget} iterations per pixel");
             let hint = format!("check that its condition can become false; if it is only long, raise {option}");
             Diagnostic::error(message).hint(hint)
         };

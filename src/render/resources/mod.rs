@@ -7,4 +7,3 @@ pub mod pipeline;
 pub mod storage;
 pub mod streams;
 pub mod targets;
-pub mod texture;

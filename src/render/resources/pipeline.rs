@@ -5,15 +5,14 @@ use std::borrow::Cow;
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
 use wgpu::{BindingType, ShaderStages};
 
-use super::texture::view_dimension;
 use crate::diagnostic::Result;
 use crate::plan::uniforms::{self, TILE_SIDE, WORKGROUP_SIDE};
 use crate::plan::{self, Access, Binding, Dispatch, Program, TargetFormat};
 use crate::render::Gpu;
-use crate::render::executor::batch::Batch;
-use crate::render::executor::gpu_timer::PassTimestamps;
-use crate::render::executor::pacing::Tiles;
+use crate::render::batch::{Batch, PassTimestamps};
 use crate::render::fullscreen_triangle;
+use crate::render::texture::view_dimension;
+use crate::render::wgpu_helpers::{attachment, render_pipeline};
 
 pub struct Pipeline {
     label: String,
@@ -27,6 +26,13 @@ pub struct Pipeline {
 enum Stage {
     Fragment(wgpu::RenderPipeline),
     Compute(wgpu::ComputePipeline),
+}
+
+/// A run of a target's tiles, in the scattered order that they are drawn in.
+#[derive(Clone, Copy, Debug)]
+pub struct Tiles {
+    pub first: u32,
+    pub count: u32,
 }
 
 /// What one draw or dispatch covers.
@@ -264,68 +270,4 @@ fn layout_entry(gpu: &Gpu, binding: Binding, is_compute: bool) -> wgpu::BindGrou
         ty,
         count: None,
     }
-}
-
-/// Creates a pipeline with one colour target and no vertex buffers. Each stage is a module and its entry point.
-pub(in crate::render) fn render_pipeline(
-    device: &wgpu::Device,
-    label: &str,
-    layout: Option<&wgpu::PipelineLayout>,
-    vertex: (&wgpu::ShaderModule, &str),
-    fragment: (&wgpu::ShaderModule, &str),
-    format: wgpu::TextureFormat,
-    cache: Option<&wgpu::PipelineCache>,
-) -> wgpu::RenderPipeline {
-    device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-        label: Some(label),
-        layout,
-        vertex: wgpu::VertexState {
-            module: vertex.0,
-            entry_point: Some(vertex.1),
-            compilation_options: Default::default(),
-            buffers: &[],
-        },
-        fragment: Some(wgpu::FragmentState {
-            module: fragment.0,
-            entry_point: Some(fragment.1),
-            compilation_options: Default::default(),
-            targets: &[Some(format.into())],
-        }),
-        primitive: Default::default(),
-        depth_stencil: None,
-        multisample: Default::default(),
-        multiview_mask: None,
-        cache,
-    })
-}
-
-/// Begins a render pass with `view` as its only attachment. `depth_slice` chooses the slice of a 3D texture.
-pub(in crate::render) fn color_pass<'a>(
-    encoder: &'a mut wgpu::CommandEncoder,
-    view: &wgpu::TextureView,
-    depth_slice: Option<u32>,
-    load: wgpu::LoadOp<wgpu::Color>,
-) -> wgpu::RenderPass<'a> {
-    let color_attachments = &[attachment(view, depth_slice, load)];
-    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-        color_attachments,
-        ..Default::default()
-    })
-}
-
-fn attachment(
-    view: &wgpu::TextureView,
-    depth_slice: Option<u32>,
-    load: wgpu::LoadOp<wgpu::Color>,
-) -> Option<wgpu::RenderPassColorAttachment<'_>> {
-    let ops = wgpu::Operations {
-        load,
-        store: wgpu::StoreOp::Store,
-    };
-    Some(wgpu::RenderPassColorAttachment {
-        view,
-        depth_slice,
-        resolve_target: None,
-        ops,
-    })
 }

@@ -7,13 +7,24 @@ use wgpu::BufferUsages;
 
 use super::pipeline::texture_format;
 use super::targets::clear_view;
-use super::texture::{TextureLayout, level_view};
 use crate::diagnostic::Result;
 use crate::media::Shape;
 use crate::plan::{Extent, Storage, StorageId};
-use crate::render::executor::commands::Backup;
+use crate::render::texture::TextureLayout;
 use crate::render::transfer::download::buffer;
+use crate::render::wgpu_helpers::level_view;
 use crate::render::{Gpu, GpuTexture, LoadedPlan};
+
+/// Names one of the copies that a storage can have, by what the copy is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Backup {
+    /// Rolling a frame back.
+    Checkpoint,
+    /// Undoing an instrumented copy of a pass, since only the pass itself may change storage.
+    Measurement,
+    /// Retrying a draw that the system killed half-way.
+    Retry,
+}
 
 #[derive(Default)]
 pub struct StorageBuffers {
@@ -37,8 +48,8 @@ pub enum StorageMemory {
 }
 
 impl StorageBuffers {
-    /// Returns the storage for another plan or canvas size, with as much of the present contents as still fits. Also
-    /// returns, for each new storage, the present one whose memory it takes over.
+    /// Returns the storage for another plan or canvas size, with as much of the current contents as still fits. Also
+    /// returns, for each new storage, the current one whose memory it takes over.
     pub fn fitted(&self, loaded: &LoadedPlan, canvas: [u32; 2]) -> Result<(Self, Vec<Option<StorageId>>)> {
         let LoadedPlan { gpu, plan, .. } = loaded;
         let limits = &gpu.caps.limits;

@@ -25,9 +25,9 @@ pub struct StreamTextures {
 struct StreamTexture {
     stream: Stream,
     is_flipped: bool,
-    form: StreamFormat,
+    format: StreamFormat,
     /// Decodes the stream's frame for a given time.
-    cursor: TextureReader,
+    reader: TextureReader,
     /// Converts YUV frames on the GPU. It is created for the first such frame.
     unpacker: Option<Unpacker>,
     /// The frame that is on the GPU. `None` before the first update.
@@ -35,7 +35,7 @@ struct StreamTexture {
 }
 
 struct UploadedFrame {
-    /// The decoded frame. The cursor returns the same `Arc` for as long as the frame has not changed.
+    /// The decoded frame. The reader returns the same `Arc` for as long as the frame has not changed.
     source: Arc<Texture>,
     texture: GpuTexture,
 }
@@ -53,18 +53,19 @@ impl StreamTextures {
                 self.streams.push(None);
                 continue;
             }
-            let form = if settings.shows_spectra {
+            let format = if settings.shows_spectra {
                 StreamFormat::Spectra
             } else if loaded.converts_on_gpu() {
                 StreamFormat::YuvPlanes
             } else {
                 StreamFormat::Standard
             };
-            let is_match =
-                |old: &StreamTexture| old.stream.is_same(stream) && old.is_flipped == settings.flip && old.form == form;
+            let is_match = |old: &StreamTexture| {
+                old.stream.is_same(stream) && old.is_flipped == settings.flip && old.format == format
+            };
             let texture = match reusable.iter().position(is_match) {
                 Some(position) => reusable.remove(position),
-                None => StreamTexture::new(stream, settings.flip, form),
+                None => StreamTexture::new(stream, settings.flip, format),
             };
             self.streams.push(Some(texture));
         }
@@ -78,7 +79,7 @@ impl StreamTextures {
                 continue;
             };
             let locate = |error: Error| error.with_default_location(settings.location.clone());
-            let frame = (stream.cursor)(time, self.max_wait).map_err(locate)?;
+            let frame = (stream.reader)(time, self.max_wait).map_err(locate)?;
             stream.upload(&loaded.gpu, settings, frame, encoder).map_err(locate)?;
         }
         Ok(())
@@ -93,12 +94,12 @@ impl StreamTextures {
 }
 
 impl StreamTexture {
-    fn new(stream: &Stream, is_flipped: bool, form: StreamFormat) -> Self {
+    fn new(stream: &Stream, is_flipped: bool, format: StreamFormat) -> Self {
         Self {
             stream: stream.clone(),
             is_flipped,
-            form,
-            cursor: stream.texture_reader(form),
+            format,
+            reader: stream.texture_reader(format),
             unpacker: None,
             current: None,
         }

@@ -1,10 +1,11 @@
 //! The textures that passes draw into, which keep their contents over a reload and a resize.
 
-use super::pipeline::{color_pass, texture_format};
-use super::texture::{TextureLayout, level_view};
+use super::pipeline::texture_format;
 use crate::diagnostic::{Error, ErrorKind, Result};
 use crate::limits;
 use crate::plan::{Plan, StepKind, TargetId, TargetKey};
+use crate::render::texture::TextureLayout;
+use crate::render::wgpu_helpers::{color_pass, level_view};
 use crate::render::{Gpu, GpuTexture, LoadedPlan};
 
 #[derive(Default)]
@@ -31,7 +32,7 @@ pub struct RenderTarget {
 #[derive(Clone)]
 pub struct Side {
     pub texture: GpuTexture,
-    /// The views that passes draw into: one for a flat texture, and six for a cubemap.
+    /// The views that passes draw into: one for a 2D texture, and six for a cubemap.
     pub faces: Vec<wgpu::TextureView>,
 }
 
@@ -82,7 +83,7 @@ impl RenderTargets {
         self.targets.iter().flatten().find(|target| target.key == *key)
     }
 
-    /// Returns the present target of the same key if it still fits, and otherwise a new one with as much of the old
+    /// Returns the current target of the same key if it still fits, and otherwise a new one with as much of the old
     /// contents as can be kept.
     fn fitted(
         &self,
@@ -201,7 +202,7 @@ impl std::ops::Index<TargetId> for RenderTargets {
     }
 }
 
-/// Refuses a canvas size at which the plan would need more GPU memory than the limit.
+/// Rejects a canvas size at which the plan would need more GPU memory than the limit.
 pub fn check_memory(gpu: &Gpu, plan: &Plan, size: [u32; 2]) -> Result<()> {
     let [width, height] = size;
     // A side that is too long gets its own message when the texture is created.

@@ -3,7 +3,8 @@
 use super::download::buffer;
 use crate::diagnostic::Result;
 use crate::media::{Shape, YuvMatrix};
-use crate::render::resources::texture::{TextureLayout, level_view};
+use crate::render::texture::TextureLayout;
+use crate::render::wgpu_helpers::level_view;
 use crate::render::{Gpu, GpuTexture};
 
 /// The width and height of a workgroup in video.wgsl.

@@ -245,7 +245,7 @@ fn like_refuses_a_file_with_no_moment() {
     image::RgbImage::new(1, 1).save(folder.path("other.png")).unwrap();
     folder
         .run("render a.glsl --like other.png -o a.png")
-        .failed(1, "does not tell its moment");
+        .failed(1, "does not record which frame it shows");
     folder
         .run("render a.glsl --like a.glsl -o a.png")
         .failed(1, "not a PNG");

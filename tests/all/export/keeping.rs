@@ -55,7 +55,7 @@ fn a_video_whose_folder_is_gone_is_kept_in_the_temporary_folder() {
 fn a_video_whose_audio_cannot_be_added_is_kept_silent() {
     let folder = with_audio();
     let run = folder.run("render a.glsl --size 16x16 --frames 0..3 --encoder c:a=nonsense -o out/a.mp4");
-    run.failed(1, "the silent film is kept as out/a-kept.mp4");
+    run.failed(1, "the silent video is kept as out/a-kept.mp4");
     assert_eq!(folder.list("out"), ["a-kept.mp4"]);
     assert_eq!(
         probe(&folder, "out/a-kept.mp4", "stream=nb_read_frames"),

@@ -10,11 +10,12 @@ mod tests;
 
 use std::sync::Arc;
 
-use super::commands::{Backup, DrawCall, RenderCommand};
+use super::commands::{DrawCall, RenderCommand};
 use super::uniforms::FrameInputs;
 use crate::media::Shape;
 use crate::plan::{Plan, Step, StorageId, TargetId};
 use crate::render::Frame;
+use crate::render::resources::storage::Backup;
 
 /// How likely a frame is to be rolled back. This decides when storage is copied.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -224,7 +225,7 @@ impl Sequencer {
         Some((undo, last_frame))
     }
 
-    /// Takes a new checkpoint if the present one is too old for the next frame.
+    /// Takes a new checkpoint if the current one is too old for the next frame.
     fn update_checkpoint(&mut self, rollback: Rollback, max_replay: usize, commands: &mut Vec<RenderCommand>) {
         if rollback == Rollback::Never || self.state.storages.is_empty() {
             self.checkpoint = None;

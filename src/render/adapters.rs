@@ -3,9 +3,8 @@
 use wgpu::util::DeviceExt;
 use wgpu::{DeviceType, TextureUsages};
 
-use super::fault_injection::injected_faults;
 use crate::diagnostic::{Error, ErrorKind, Result};
-use crate::render::{Gpu, Pixels, ReadbackPool};
+use crate::render::{Gpu, Pixels, ReadbackPool, injected_faults};
 
 const NO_ADAPTER: &str = "no GPU adapter was found; install your GPU's Vulkan driver or, to draw on the CPU, Mesa's \
     (Debian and Ubuntu: apt install libvulkan1 mesa-vulkan-drivers)";
@@ -26,6 +25,12 @@ pub fn speed_rank(adapter: &wgpu::Adapter) -> u8 {
 }
 
 impl Gpu {
+    /// Opens the fastest adapter that can draw, or the first whose name contains `name`.
+    pub fn new(name: Option<&str>) -> Result<Self> {
+        let instance = Self::instance(wgpu::InstanceDescriptor::new_without_display_handle());
+        Self::open_best(Self::adapters(&instance), name)
+    }
+
     /// Lists the adapters, with the fastest type first.
     pub(crate) fn adapters(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
         let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));

@@ -7,7 +7,7 @@ use wgpu::{Features, TextureFormat, TextureUsages};
 use crate::diagnostic::{Error, ErrorKind, Result};
 use crate::media::{PixelFormat, SampleType, Shape, Texels, Texture};
 use crate::render::Gpu;
-use crate::render::builtin::blit::MipChain;
+use crate::render::blit::resample::MipChain;
 
 /// An image is converted and uploaded in strips of about this many bytes, so that a large one is never in memory twice.
 const STRIP_BYTES: usize = 4 << 20;
@@ -82,23 +82,6 @@ pub fn view_dimension(shape: Shape) -> wgpu::TextureViewDimension {
         Shape::Cube => wgpu::TextureViewDimension::Cube,
         Shape::Volume => wgpu::TextureViewDimension::D3,
     }
-}
-
-/// Creates a view of one mip level of one array layer, such as a cube face. For a 3D texture, `layer` must be 0, and
-/// the view has all slices of the level.
-pub fn level_view(texture: &wgpu::Texture, level: u32, layer: u32) -> wgpu::TextureView {
-    let dimension = match texture.dimension() {
-        wgpu::TextureDimension::D3 => wgpu::TextureViewDimension::D3,
-        _ => wgpu::TextureViewDimension::D2,
-    };
-    texture.create_view(&wgpu::TextureViewDescriptor {
-        dimension: Some(dimension),
-        base_mip_level: level,
-        mip_level_count: Some(1),
-        base_array_layer: layer,
-        array_layer_count: Some(1),
-        ..Default::default()
-    })
 }
 
 impl GpuTexture {

@@ -4,15 +4,14 @@ use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
 use crate::render::fullscreen_triangle;
-use crate::render::resources::pipeline::{color_pass, render_pipeline};
-use crate::render::resources::texture::level_view;
+use crate::render::wgpu_helpers::{color_pass, level_view, render_pipeline};
 
-// The binding numbers in blit.wgsl.
+// The binding numbers in resample.wgsl.
 const SOURCE_2D_BINDING: u32 = 0;
 const SAMPLER_BINDING: u32 = 1;
 const SOURCE_3D_BINDING: u32 = 2;
 
-/// Creates the pipelines and bind groups for the shaders in blit.wgsl.
+/// Creates the pipelines and bind groups for the shaders in resample.wgsl.
 struct Blitter {
     device: wgpu::Device,
     module: wgpu::ShaderModule,
@@ -28,7 +27,7 @@ impl Blitter {
         });
         Self {
             device: device.clone(),
-            module: fullscreen_triangle::create_module(device, "blit", &[include_str!("blit.wgsl")]),
+            module: fullscreen_triangle::create_module(device, "blit", &[include_str!("resample.wgsl")]),
             linear_sampler,
         }
     }

@@ -7,10 +7,8 @@ use std::sync::{Mutex, PoisonError};
 use wgpu::{TextureFormat, TextureUsages};
 
 use crate::diagnostic::{Error, ErrorKind, Result};
-use crate::render::Gpu;
 use crate::render::fullscreen_triangle;
-use crate::render::resources::pipeline::color_pass;
-use crate::render::resources::texture::level_view;
+use crate::render::wgpu_helpers::{color_pass, level_view};
 
 /// Caches the flip pipelines of one device.
 #[derive(Default)]
@@ -36,36 +34,42 @@ pub fn check(texture: &wgpu::Texture, usage: TextureUsages) -> Result<()> {
     if is_2d && !is_multisampled && has_color_format && texture.usage().contains(usage) {
         return Ok(());
     }
-    let message = format!("the texture must be flat, with one sample, a colour format and the usage {usage:?}");
+    let message = format!("the texture must be 2D, with one sample, a colour format and the usage {usage:?}");
     Err(Error::with_kind(ErrorKind::Gpu, message))
 }
 
-/// Records a flipped copy of mip level 0 of `from` into mip level 0 of `to`. The image is stretched if the sizes
-/// differ, and the stored values are not converted to or from sRGB.
-pub fn record(gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, from: &wgpu::Texture, to: &wgpu::Texture) {
-    let key = PipelineKey {
-        is_source_srgb: from.format().is_srgb(),
-        target_format: to.format(),
-    };
-    let mut pipelines = gpu.flipper.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
-    let pipeline = pipelines
-        .entry(key)
-        .or_insert_with(|| create_pipeline(&gpu.device, key));
+impl Flipper {
+    /// Records a flipped copy of mip level 0 of `from` into mip level 0 of `to`. The image is stretched if the sizes
+    /// differ, and the stored values are not converted to or from sRGB.
+    pub fn record(
+        &self,
+        device: &wgpu::Device,
+        encoder: &mut wgpu::CommandEncoder,
+        from: &wgpu::Texture,
+        to: &wgpu::Texture,
+    ) {
+        let key = PipelineKey {
+            is_source_srgb: from.format().is_srgb(),
+            target_format: to.format(),
+        };
+        let mut pipelines = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
+        let pipeline = pipelines.entry(key).or_insert_with(|| create_pipeline(device, key));
 
-    let source = level_view(from, 0, 0);
-    let bind_group = gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-        label: Some("flip"),
-        layout: &pipeline.get_bind_group_layout(0),
-        entries: &[wgpu::BindGroupEntry {
-            binding: 0,
-            resource: wgpu::BindingResource::TextureView(&source),
-        }],
-    });
-    let target = level_view(to, 0, 0);
-    let mut pass = color_pass(encoder, &target, None, wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT));
-    pass.set_pipeline(pipeline);
-    pass.set_bind_group(0, &bind_group, &[]);
-    pass.draw(0..3, 0..1);
+        let source = level_view(from, 0, 0);
+        let bind_group = device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: Some("flip"),
+            layout: &pipeline.get_bind_group_layout(0),
+            entries: &[wgpu::BindGroupEntry {
+                binding: 0,
+                resource: wgpu::BindingResource::TextureView(&source),
+            }],
+        });
+        let target = level_view(to, 0, 0);
+        let mut pass = color_pass(encoder, &target, None, wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT));
+        pass.set_pipeline(pipeline);
+        pass.set_bind_group(0, &bind_group, &[]);
+        pass.draw(0..3, 0..1);
+    }
 }
 
 fn create_pipeline(device: &wgpu::Device, key: PipelineKey) -> wgpu::RenderPipeline {

@@ -2,13 +2,9 @@
 
 use std::time::Duration;
 
-use super::batch::MAX_DRAWS;
 use crate::diagnostic::Result;
 use crate::render::Gpu;
 use crate::render::transfer::download::{Download, Request};
-
-/// A batch can time all of its draws and one copy after them.
-const MAX_TIMED_PASSES: usize = MAX_DRAWS + 1;
 
 /// Adds up the times of passes in numbered slots.
 pub struct GpuTimer {
@@ -16,6 +12,8 @@ pub struct GpuTimer {
     queries: wgpu::QuerySet,
     ticks: Download,
     nanoseconds_per_tick: f64,
+    /// The number of passes that one batch can time.
+    max_passes: usize,
     /// The slot of each pass that has been timed in the current batch.
     pass_slots: Vec<usize>,
     totals: Vec<Duration>,
@@ -35,12 +33,13 @@ pub struct PendingTimes {
 }
 
 impl GpuTimer {
-    /// Returns None if the GPU has no timestamp queries.
-    pub fn new(gpu: &Gpu, slots: usize) -> Option<Self> {
+    /// Creates a timer with `slots` totals, which times up to `max_passes` passes in each batch. Returns None if the GPU
+    /// has no timestamp queries.
+    pub fn new(gpu: &Gpu, slots: usize, max_passes: usize) -> Option<Self> {
         if !gpu.has(wgpu::Features::TIMESTAMP_QUERY) {
             return None;
         }
-        let query_count = 2 * MAX_TIMED_PASSES;
+        let query_count = 2 * max_passes;
         let queries = gpu.device.create_query_set(&wgpu::QuerySetDescriptor {
             label: Some("timestamps"),
             ty: wgpu::QueryType::Timestamp,
@@ -52,6 +51,7 @@ impl GpuTimer {
             queries,
             ticks: Download::new(gpu, "timestamps", bytes, wgpu::BufferUsages::QUERY_RESOLVE),
             nanoseconds_per_tick: gpu.queue.get_timestamp_period().into(),
+            max_passes,
             pass_slots: Vec::new(),
             totals: vec![Duration::ZERO; slots],
         })
@@ -59,7 +59,7 @@ impl GpuTimer {
 
     /// Returns the queries for a pass whose time counts towards `slot`, or None if the batch has used all queries.
     pub fn time_pass(&mut self, slot: usize) -> Option<PassTimestamps> {
-        if self.pass_slots.len() == MAX_TIMED_PASSES {
+        if self.pass_slots.len() == self.max_passes {
             return None;
         }
         let first_query = 2 * self.pass_slots.len() as u32;
@@ -139,7 +139,7 @@ mod tests {
     fn timestamps_can_be_resolved_in_their_own_submission_or_after_it() {
         let gpu = Gpu::new(None).unwrap();
         for resolves_later in [false, true] {
-            let mut timer = GpuTimer::new(&gpu, 1).expect("the tests need a GPU with timestamps");
+            let mut timer = GpuTimer::new(&gpu, 1, 1).expect("the tests need a GPU with timestamps");
             let timestamps = timer.time_pass(0).unwrap();
             let mut encoder = gpu.device.create_command_encoder(&Default::default());
             encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {

@@ -1,12 +1,19 @@
 //! Gathers draws into a submission, and reads the loop guard's status back when it is complete.
+//!
+//! Start with [`Batch`]. It uses `gpu_timer` to time its passes, and `completion_counter` to detect work that the system
+//! has killed.
+
+mod completion_counter;
+mod gpu_timer;
 
 use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
 use wgpu::BufferUsages;
 
-use super::completion_counter::{CompletionCounter, PendingCount};
-use super::gpu_timer::{GpuTimer, PassTimestamps, PendingTimes};
+use self::completion_counter::{CompletionCounter, PendingCount};
+pub use self::gpu_timer::PassTimestamps;
+use self::gpu_timer::{GpuTimer, PendingTimes};
 use crate::diagnostic::Result;
 use crate::plan::Plan;
 use crate::plan::uniforms::{GuardReport, Uniforms};
@@ -16,6 +23,8 @@ use crate::render::transfer::download::{Download, Request, buffer};
 
 /// How many draws a batch can hold. Each has its own copy of the uniforms.
 pub const MAX_DRAWS: usize = 256;
+/// A batch can time all of its draws and one copy after them.
+const MAX_TIMED_PASSES: usize = MAX_DRAWS + 1;
 /// Once this many draws are recorded they are submitted early, so that the GPU works while the rest are recorded. That
 /// is repeated each time the count has doubled.
 const FIRST_EARLY_SUBMISSION: usize = 16;
@@ -102,7 +111,7 @@ impl Batch {
         }
         self.timer = None;
         if is_timed {
-            self.timer = GpuTimer::new(&self.gpu, plan.steps.len() + 1);
+            self.timer = GpuTimer::new(&self.gpu, plan.steps.len() + 1, MAX_TIMED_PASSES);
         }
     }
 

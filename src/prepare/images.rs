@@ -14,7 +14,7 @@ pub fn upload(gpu: &Gpu, channel: &Channel, previous: Option<&Scene>) -> Result<
     if let Some(scene) = previous
         && let Some(Resource::StaticImage(id)) = scene.media.find(channel)
     {
-        return Ok(Arc::clone(&scene.exact.stills[id.0]));
+        return Ok(Arc::clone(&scene.exact.images[id.0]));
     }
     match decode_and_upload(gpu, channel) {
         Ok(texture) => Ok(Arc::new(texture)),
@@ -39,12 +39,12 @@ pub fn texture_of(channel: &Channel) -> Result<Texture> {
             texture.flip();
             Ok(texture)
         }
-        _ => unreachable!("only stills are listed as stills"),
+        _ => unreachable!("only images are listed as images"),
     }
 }
 
 /// Decodes an image, and applies its colour space, vertical flip and premultiplication. One of Shadertoy's stock
-/// textures whose file is missing gets a generated stand-in.
+/// textures whose file is missing gets a generated placeholder.
 pub fn load(image: &ImageInput) -> Result<Texture> {
     let stock = image.media.stock();
     let paths: Vec<_> = image.media.files.iter().map(|(path, _)| path.as_path()).collect();
