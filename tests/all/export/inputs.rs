@@ -1,20 +1,21 @@
-//! No output lands on an input, by any way to it.
+//! An output never overwrites an input, whichever path or link leads to that input.
 
 use std::fs::{self, File};
 
-use super::shader;
+use super::fixtures::shader;
 use crate::support::{Folder, Run, glsl};
 
-/// `wall.glsl` shows `wall.png` through a buffer.
-fn textured() -> Folder {
+/// Returns a folder in which `wall.glsl` shows the texture `wall.png` through the buffer `buffer.glsl`.
+fn textured_shader() -> Folder {
     let folder = shader("O = vec4(0, 1, 0, 1);");
     folder.run("render a.glsl --size 4x4 -o wall.png").succeeded();
-    let show = glsl("O = 1. - texture(iChannel0, P);");
-    folder.write("wall.glsl", format!("#iChannel0 \"buffer.glsl\"\n{show}"));
-    folder.write("buffer.glsl", format!("#iChannel0 \"wall.png\"\n{show}"));
+    let invert = glsl("O = 1. - texture(iChannel0, P);");
+    folder.write("wall.glsl", format!("#iChannel0 \"buffer.glsl\"\n{invert}"));
+    folder.write("buffer.glsl", format!("#iChannel0 \"wall.png\"\n{invert}"));
     folder
 }
 
+/// Asserts that running halfshade with `arguments` fails with `cause`, and leaves the file `input` unchanged.
 #[track_caller]
 fn assert_protected(folder: &Folder, input: &str, arguments: &str, cause: &str) {
     let before = fs::read(folder.path(input)).unwrap();
@@ -23,8 +24,8 @@ fn assert_protected(folder: &Folder, input: &str, arguments: &str, cause: &str) 
 }
 
 #[test]
-fn a_texture_is_safe_from_every_path_to_it() {
-    let folder = textured();
+fn a_texture_is_not_overwritten_through_any_path_or_link() {
+    let folder = textured_shader();
     fs::hard_link(folder.path("wall.png"), folder.path("hard.png")).unwrap();
     let mut outputs = vec!["wall.png", "./wall.png", "new/../wall.png", "hard.png"];
     #[cfg(unix)]
@@ -45,21 +46,21 @@ fn a_texture_is_safe_from_every_path_to_it() {
 }
 
 #[test]
-fn files_that_options_name_are_safe() {
-    let folder = textured();
+fn files_given_as_options_are_not_overwritten() {
+    let folder = textured_shader();
     folder
-        .run("render a.glsl --size 16x16 --frames 0..2 -o clip.mp4")
+        .run("render a.glsl --size 16x16 --frames 0..2 -o video.mp4")
         .succeeded();
     for (input, arguments, cause) in [
         (
-            "clip.mp4",
-            "a.glsl --texture clip.mp4 --frames 0..2",
+            "video.mp4",
+            "a.glsl --texture video.mp4 --frames 0..2",
             "given as --texture",
         ),
-        // The shader has a channel of its own there, so this one is never read.
+        // The shader sets that channel itself, so the video is never read.
         (
-            "clip.mp4",
-            "wall.glsl --texture clip.mp4 --frames 0..2",
+            "video.mp4",
+            "wall.glsl --texture video.mp4 --frames 0..2",
             "given as --texture",
         ),
         ("wall.png", "a.glsl --like wall.png", "given as --like"),
@@ -69,8 +70,8 @@ fn files_that_options_name_are_safe() {
 }
 
 #[test]
-fn a_numbered_output_is_refused_whole_if_any_of_its_frames_is_an_input() {
-    let folder = textured();
+fn a_whole_sequence_is_rejected_if_any_of_its_frames_is_an_input() {
+    let folder = textured_shader();
     fs::create_dir(folder.path("out")).unwrap();
     fs::hard_link(folder.path("wall.png"), folder.path("out/f07.png")).unwrap();
     let render = "render wall.glsl --size 2x2 -o out/f%02d.png --frames";
@@ -82,8 +83,8 @@ fn a_numbered_output_is_refused_whole_if_any_of_its_frames_is_an_input() {
 }
 
 #[test]
-fn a_stdout_that_leads_into_an_input_is_refused() {
-    let folder = textured();
+fn redirecting_stdout_into_an_input_is_rejected() {
+    let folder = textured_shader();
     let before = folder.read("buffer.glsl");
     for arguments in [
         "render wall.glsl --size 2x2 -o -",
@@ -97,19 +98,16 @@ fn a_stdout_that_leads_into_an_input_is_refused() {
         Run::of(folder.command().args(arguments.split(' ')).stdout(stdout)).failed(1, "cannot write to stdout");
         assert_eq!(folder.read("buffer.glsl"), before, "{arguments}");
     }
+
+    // Redirecting to a file that is not an input works.
     let stdout = File::create(folder.path("frames.raw")).unwrap();
-    Run::of(
-        folder
-            .command()
-            .args("render wall.glsl --size 2x2 -o -".split(' '))
-            .stdout(stdout),
-    )
-    .succeeded();
+    let arguments = "render wall.glsl --size 2x2 -o -".split(' ');
+    Run::of(folder.command().args(arguments).stdout(stdout)).succeeded();
     assert_eq!(folder.path("frames.raw").metadata().unwrap().len(), 16);
 }
 
 #[test]
-fn bundle_and_import_spare_their_inputs() {
+fn bundle_and_import_do_not_overwrite_their_inputs() {
     let folder = shader("O = vec4(1);");
     fs::hard_link(folder.path("a.glsl"), folder.path("hard.glsl")).unwrap();
     for output in ["hard.glsl", "new/../a.glsl"] {

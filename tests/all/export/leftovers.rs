@@ -1,9 +1,9 @@
-//! A command that is cut short leaves no part file, lock file, temporary file or new folder behind.
+//! A command that is interrupted leaves no part file, lock file, temporary file or new folder behind.
 
 use std::fs;
 use std::process::Command;
 
-use super::shader;
+use super::fixtures::shader;
 use crate::support::{Folder, Run, glsl};
 
 /// Runs halfshade with an ffmpeg that sends it `signal` in the middle of encoding. That ffmpeg never finishes while

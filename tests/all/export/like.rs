@@ -1,205 +1,132 @@
-//! What a PNG records of the keyboard and of literals, and the limits on what it may ask `--like` to do.
+//! `--like` renders the frame that a PNG records again, including PNGs from earlier releases.
 
 use std::fs::File;
-use std::io::BufReader;
 
-use crate::support::{Folder, glsl, wgsl};
+use super::fixtures::{counter, shader};
+use crate::support::{Folder, assert_flat, glsl};
 
-/// Writes `like.png` with a snapshot whose chunks are replaced or extended by `changes`.
-fn write_snapshot(folder: &Folder, changes: &[(&str, &str)]) {
-    let defaults = [
-        ("time", "1"),
-        ("frame", "0"),
-        ("delta,rate", "0.1,10"),
-        ("date", "2025,0,1,0"),
-        ("mouse", "0,0,0,0"),
-        ("pointer", "0,0"),
-        ("size", "4,4"),
-    ];
-    let mut encoder = png::Encoder::new(File::create(folder.path("like.png")).unwrap(), 1, 1);
-    encoder.add_text_chunk("Title".into(), "a".into()).unwrap();
-    for &(name, text) in changes.iter().chain(&defaults) {
-        let keyword = format!("halfshade:{name}");
-        match name {
-            "past" => encoder.add_ztxt_chunk(keyword, text.into()).unwrap(),
-            _ => encoder.add_text_chunk(keyword, text.into()).unwrap(),
-        }
+#[test]
+fn like_renders_the_same_frame_at_any_size() {
+    let folder = shader(
+        "bool disc = distance(P, iMouse.xy) < iResolution.y / 8.;
+        O = disc ? vec4(1) : vec4(iTime * 10., iFrame, iDate.z + mod(iDate.w, 60.) + iFrameRate, 1) / 255.;",
+    );
+    folder
+        .run("render a.glsl --size 32x16 --time 2 --fps 25 --mouse 24,4 --date 2025-06-15T12:30:00 -o shot.png")
+        .succeeded();
+    folder.run("render a.glsl --like shot.png -o same.png").succeeded();
+    assert_eq!(folder.image("same.png"), folder.image("shot.png"));
+    let large = folder.render("a.glsl --like shot.png --size 128x64");
+    assert_eq!([large[(96, 48)].0, large[(24, 60)].0], [[255; 3], [20, 50, 42]]);
+}
+
+/// People keep their screenshots, so every later release must be able to read these chunks.
+#[test]
+fn like_reads_every_chunk_of_the_first_release() {
+    let folder = Folder::new();
+    let body = "O = vec4(iTime == 2.5 && iFrame == 5 && iTimeDelta == .5 && iFrameRate == 2.,
+        iDate == vec4(2025, 5, 15, 45002.5) && iMouse == vec4(1, 2, 1, -2), GAIN, 1);";
+    folder.write("a.glsl", format!("#define GAIN 1. // [0, 1]\n{}", glsl(body)));
+    let mut encoder = png::Encoder::new(File::create(folder.path("old.png")).unwrap(), 1, 1);
+    for (keyword, text) in [
+        ("Title", "a"),
+        ("halfshade:time", "2.5"),
+        ("halfshade:frame", "5"),
+        ("halfshade:delta,rate", "0.5,2"),
+        ("halfshade:date", "2025,5,15,45002.5"),
+        ("halfshade:mouse", "1,2,1,-2"),
+        ("halfshade:pointer", "1,2"),
+        ("halfshade:size", "3,4"),
+        ("halfshade:set", "GAIN=0.2"),
+    ] {
+        encoder.add_text_chunk(keyword.into(), text.into()).unwrap();
     }
     encoder.write_header().unwrap().write_image_data(&[0]).unwrap();
+    folder.run("render a.glsl --like old.png -o new.png").succeeded();
+    assert_eq!(folder.image("new.png").dimensions(), (3, 4));
+    assert_flat(&folder.image("new.png"), [255, 255, 51], "the recorded frame");
 }
 
-/// Draws `source` with every key held, and returns the keys that the new picture records as held.
-fn recorded_keys(file_name: &str, source: &str) -> Vec<u8> {
+/// The chunks come from a real screenshot in version 2 of the format. It was taken after flying forward with W, and
+/// holding Space for three frames.
+#[test]
+fn like_replays_the_keys_and_the_camera_of_a_version_2_screenshot() {
     let folder = Folder::new();
-    let all_keys: Vec<u8> = (1..=255).collect();
-    write_snapshot(&folder, &[("keys", &format!("[{all_keys:?},[],[],[]]"))]);
-    folder.write(
-        file_name,
-        format!("#iChannel0 \"self\"\n#iChannel1 \"keyboard\"\n{source}"),
-    );
-    let with_all_keys = folder.render(&format!("{file_name} --like like.png"));
-
-    let decoder = png::Decoder::new(BufReader::new(File::open(folder.path("rendered.png")).unwrap()));
-    let reader = decoder.read_info().unwrap();
-    let mut chunks = reader.info().uncompressed_latin1_text.iter();
-    let keys = chunks.find(|chunk| chunk.keyword == "halfshade:keys");
-    let [held, ..]: [Vec<u8>; 4] =
-        keys.map_or_else(Default::default, |chunk| serde_json::from_str(&chunk.text).unwrap());
-
-    std::fs::rename(folder.path("rendered.png"), folder.path("like.png")).unwrap();
-    assert!(
-        folder.render(&format!("{file_name} --like like.png")) == with_all_keys,
-        "{source}"
-    );
-    held
-}
-
-#[test]
-fn a_picture_records_only_the_keys_that_the_shader_can_read() {
-    let helper = "float key(int code) { return texelFetch(iChannel1, ivec2(code, 0), 0).x; }";
-    let sampling = "float key(sampler2D keys, float code) { return texture(keys, vec2((code + .5) / 256., .1)).x; }";
-    let cases: [(&str, &str, &[u8]); 7] = [
-        ("", "O = texture(iChannel0, P);", &[]),
+    let header =
+        "#iChannel0 \"self\"\n#iChannel1 \"keyboard\"\n#include <halfshade/fly>\nconst float GAIN = 1.; // [0, 9]";
+    let body = "HsCamera camera = hsFly(hsLookAt(vec3(0), vec3(1, 0, 0), vec3(0, 1, 0), 1.));
+        vec4 last = texelFetch(iChannel0, ivec2(P), 0);
+        float space = texelFetch(iChannel1, ivec2(32, 0), 0).x;
+        O = vec4(last.r + GAIN / 255., last.g + 10. * space / 255., camera.eye.x / 4., 1);";
+    folder.write("v2.glsl", format!("{header}\n{}", glsl(body)));
+    let mut encoder = png::Encoder::new(File::create(folder.path("old.png")).unwrap(), 1, 1);
+    for (keyword, text) in [
+        ("Title", "v2"),
+        ("halfshade:time", "3.5"),
+        ("halfshade:frame", "8"),
+        ("halfshade:delta,rate", "0.256102,1.9859201"),
+        ("halfshade:date", "2027,0,2,49756.67"),
+        ("halfshade:mouse", "0,0,0,0"),
+        ("halfshade:pointer", "32,30"),
+        ("halfshade:size", "64,48"),
+        ("halfshade:set", "GAIN=3"),
+        ("halfshade:keys", "[[32],[],[32,87],[]]"),
         (
-            "",
-            "O = texelFetch(iChannel1, ivec2(32, 0), 0) + texelFetch(iChannel0, ivec2(P), 0);",
-            &[32],
+            "halfshade:viewpoint",
+            r#"{"has_moved":false,"pitch":0.0,"position":[0.0,0.0,-0.9002798199653625],"yaw":0.0}"#,
         ),
-        (
-            sampling,
-            "O = vec4(key(iChannel1, 65.), key(iChannel1, P.x > 2. ? 66. : 67.), 0, 1);",
-            &[65, 66, 67],
-        ),
-        (
-            "const vec2 A = vec2(65.5, .5) / vec2(256, 3);",
-            "O = texture(iChannel1, A);",
-            &[65],
-        ),
-        (
-            helper,
-            "int codes[2] = int[](37, 39); O = vec4(key(codes[int(P.x) % 2]));",
-            &[37, 39],
-        ),
-        (
-            helper,
-            "for (int i = 49; i < 52; i++) O[i - 49] = key(i);",
-            &[49, 50, 51, 52],
-        ),
-        (
-            helper,
-            "int code = 70; while (code++ < 72) O += key(code) / 4.;",
-            &[70, 71, 72, 73],
-        ),
-    ];
-    for (functions, body, keys) in cases {
-        assert_eq!(
-            recorded_keys("a.glsl", &format!("{functions}\n{}", glsl(body))),
-            keys,
-            "{body}"
-        );
-    }
-    let wgsl = "fn key(code: u32) -> f32 { return textureLoad(iChannel1, vec2u(code, 0), 0).x; }
-        fn mainImage(P: vec2f) -> vec4f { return vec4f(key(13), key(27), 0, 1); }";
-    assert_eq!(recorded_keys("a.wgsl", wgsl), [13, 27]);
-}
-
-#[test]
-fn a_picture_records_every_key_if_the_shader_may_read_any() {
-    for body in [
-        "O = texelFetch(iChannel1, ivec2(P.x, 0), 0);",
-        "int code = 1; for (int i = 0; i < iFrame + 3; i++) code *= 2; O = texelFetch(iChannel1, ivec2(code, 0), 0);",
-        "vec2 at = vec2(.5, .1); at.x = P.x / 16.; O = texture(iChannel1, at);",
     ] {
-        assert_eq!(recorded_keys("a.glsl", &glsl(body)).len(), 255, "{body}");
+        encoder.add_text_chunk(keyword.into(), text.into()).unwrap();
     }
-}
-
-#[test]
-fn what_a_png_may_ask_for_has_limits() {
-    let folder = Folder::new();
-    let counter = glsl("O = texelFetch(iChannel0, ivec2(P), 0) + .1;");
-    folder.write("a.glsl", format!("#iChannel0 \"self\"\n{counter}"));
-    let long_name = format!("{{\"time\":0,\"set\":{{\"{}\":[0,0,0,0]}}}}\n", "n".repeat(300_000));
-    let many_vectors = format!("{}\n", "[".repeat(5000)).repeat(1000);
-    let many_frames = "{}\n".repeat(216_001);
-    let many_values = vec![("set", "A=1"); 4097];
-    let cases: [(&[(&str, &str)], &str); 6] = [
-        (&[("size", "1000000,1000000")], "1000000x1000000 pixels, past the limit"),
-        (
-            &[("frame", "2147483647")],
-            "2147483647 frames, past the limit of 1000000",
-        ),
-        (&[("past", &long_name)], "limit of 256 KiB a frame"),
-        (&[("past", &many_vectors)], "limit of 4320000 vectors"),
-        (&[("past", &many_frames)], "limit of 216000 frames"),
-        (&many_values, "limit of 4096"),
-    ];
-    for (changes, cause) in cases {
-        write_snapshot(&folder, changes);
-        folder.run("render a.glsl --like like.png -o out.png").failed(1, cause);
-    }
-    write_snapshot(&folder, &[("size", "1000000,1000000")]);
-    assert_eq!(folder.render("a.glsl --like like.png --size 8x8").width(), 8);
-}
-
-/// Sets the literal after the `@` in `before` to 0.9 and takes a picture, and then draws `after` like that picture.
-fn draw_after_edit(file: &str, before: &str, after: &str) -> crate::support::Run {
-    let folder = Folder::new();
-    let head = before.split_once('@').unwrap().0;
-    let line = head.split('\n').count();
-    let column = head.rsplit('\n').next().unwrap().len() + 1;
-    folder.write(file, before.replace('@', ""));
-    folder.render(&format!("{file} --set {file}:{line}:{column}=0.9"));
-    folder.write(file, after);
-    folder.run(&format!("render {file} --like rendered.png --pixel 0,0"))
-}
-
-#[test]
-fn a_stored_literal_is_found_again_after_an_edit() {
-    let before = glsl("\nfloat r = 0.1;\nfloat g = @0.2;\nO = vec4(r, g, 0, 1);");
-    for edited in [
-        "// a new line\n".to_owned() + &before.replace('@', ""),
-        glsl("\nfloat g = 0.2;\nfloat r = 0.1;\nO = vec4(r, g, 0, 1);"),
-        // It has been written, and the file has been formatted.
-        glsl("float r=.1;  float g=-.5;  O=vec4(r,g,0,1);"),
-        glsl("float k = 1.;\nfloat r = 0.1;\nfloat g = 0.2 * k;\nO = vec4(r, g, 0, 1);"),
-        glsl("\nfloat r = 0.1;\nfloat g = 0.2; // [0, 1]\nO = vec4(r, g, 0, 1);"),
-        "float f() { float g = 0.2; return g; }".to_owned() + &glsl("O = vec4(0.1, f(), 0, 1);"),
-    ] {
-        let run = draw_after_edit("a.glsl", &before, &edited).succeeded();
-        assert_eq!(run.stdout, "0.1 0.9 0.0 1.0\n", "{edited}");
-    }
-
-    // Equal numbers stand side by side, and the indentation moves one into the other's column.
-    let run = draw_after_edit(
-        "a.wgsl",
-        &wgsl("return vec4f(.5, @.5, .5, 1);"),
-        &wgsl("    return vec4f(.5, .5, .5, 1);"),
+    let input_log = include_str!("input_log_version_2.jsonl");
+    encoder
+        .add_ztxt_chunk("halfshade:past".into(), input_log.into())
+        .unwrap();
+    encoder.write_header().unwrap().write_image_data(&[0]).unwrap();
+    assert_flat(
+        &folder.render("v2.glsl --like old.png"),
+        [27, 30, 57],
+        "the screenshot's pixels",
     );
-    assert_eq!(run.succeeded().stdout, "0.5 0.9 0.5 1.0\n");
-    let twins = glsl("\nO.r = .25;\nO = O.yxzw;\nO.r = @.25;\nO.a = 1.;");
-    let run = draw_after_edit(
-        "a.glsl",
-        &twins,
-        &twins.replace('@', "").replacen('\n', "\n\nO.b = 1.;\n", 1),
+}
+
+#[test]
+fn like_accepts_a_frame_of_a_sequence() {
+    let folder = shader("O = vec4(iFrame, iMouse.x, 0, 1) / 255.;");
+    folder
+        .run("render a.glsl --size 4x4 --frames 9..10 --mouse 3,1 -o %d.png")
+        .succeeded();
+    assert_flat(
+        &folder.render("a.glsl --like 9.png --size 4x4"),
+        [9, 3, 0],
+        "the frame again",
     );
-    assert_eq!(run.succeeded().stdout, "0.9 0.25 1.0 1.0\n");
 }
 
 #[test]
-fn a_stored_literal_that_is_gone_or_ambiguous_is_refused() {
-    let before = glsl("\nO.r += 0.1;\nO.r += @0.2;\n");
-    for edited in ["\nO.r += 0.1;\nO.g += 0.3;\n", "\nO.r += 0.2;\nO.r += 0.3;\n"] {
-        draw_after_edit("a.glsl", &before, &glsl(edited)).failed(1, "the number that was at a.glsl:3:8");
-    }
+fn like_replays_buffers_up_to_the_frame_and_warns_that_they_keep_state() {
+    let folder = counter();
+    folder
+        .run("render counter.glsl --size 4x4 --time 1 --fps 10 -o shot.png")
+        .succeeded();
+    let run = folder
+        .run("render counter.glsl --like shot.png --size 8x8 -o again.png")
+        .succeeded();
+    assert!(run.stderr.contains("\"tally\" keeps state"), "{}", run.stderr);
+    assert_flat(&folder.image("again.png"), [11, 10, 0], "again.png");
 }
 
 #[test]
-fn an_older_picture_sets_a_literal_by_its_place_and_says_so() {
-    let folder = Folder::new();
-    folder.write("a.glsl", glsl("\nO.r = 0.1;"));
-    write_snapshot(&folder, &[("set", "a.glsl:2:7=0.9")]);
-    let run = folder.run("render a.glsl --like like.png --pixel 0,0").succeeded();
-    assert!(run.stdout.starts_with("0.9 "), "{run:?}");
-    assert!(run.stderr.contains("whichever number is at a.glsl:2:7"), "{run:?}");
+fn like_rejects_a_file_that_records_no_frame() {
+    let folder = shader("O = vec4(1);");
+    image::RgbImage::new(1, 1).save(folder.path("other.png")).unwrap();
+    folder
+        .run("render a.glsl --like other.png -o a.png")
+        .failed(1, "does not record which frame it shows");
+    folder
+        .run("render a.glsl --like a.glsl -o a.png")
+        .failed(1, "not a PNG");
+    folder
+        .run("render a.glsl --like gone.png -o a.png")
+        .failed(1, "gone.png");
 }

@@ -1,13 +1,13 @@
-//! The limits of docs/limits.md that exports have: what is within one works, and what is past it is refused at once.
+//! The export limits in docs/limits.md. A request at a limit works, and one beyond it is rejected before any rendering.
 
-use super::{counter, largest_side, shader};
+use super::fixtures::{counter, largest_side, shader};
 use crate::support::assert_flat;
 
 #[test]
 fn an_image_is_as_wide_or_high_as_its_limit_and_no_more() {
     let folder = shader("O = vec4(0, 1, 0, 1);");
-    for (name, most) in [("a.png", 1 << 20), ("a.jpg", 65_535)] {
-        for [width, height] in [[most, 1], [1, most]] {
+    for (name, max_side) in [("a.png", 1 << 20), ("a.jpg", 65_535)] {
+        for [width, height] in [[max_side, 1], [1, max_side]] {
             folder
                 .run(&format!("render a.glsl --size {width}x{height} -o {name}"))
                 .succeeded();
@@ -15,28 +15,31 @@ fn an_image_is_as_wide_or_high_as_its_limit_and_no_more() {
             let too_large = format!("render a.glsl --size {}x{} -o {name}", width + 1, height + 1);
             folder
                 .run(&too_large)
-                .failed(2, &format!("at most {most} pixels a side"));
+                .failed(2, &format!("at most {max_side} pixels a side"));
         }
     }
 }
 
 #[test]
-fn a_video_is_bound_by_the_gpu() {
+fn the_size_of_a_video_is_limited_by_the_gpu() {
     let folder = shader("O = vec4(1);");
-    let most = largest_side(&folder);
+    let max_side = largest_side(&folder);
     folder
-        .run(&format!("render a.glsl --size {most}x2 --frames 0..1 -o a.gif"))
+        .run(&format!("render a.glsl --size {max_side}x2 --frames 0..1 -o a.gif"))
         .succeeded();
     for name in ["b.gif", "b.mov"] {
-        let run = folder.run(&format!("render a.glsl --size {}x2 --frames 0..1 -o {name}", most + 2));
-        run.failed(1, &format!("{most} pixels a side"));
+        let run = folder.run(&format!(
+            "render a.glsl --size {}x2 --frames 0..1 -o {name}",
+            max_side + 2
+        ));
+        run.failed(1, &format!("{max_side} pixels a side"));
     }
     assert_eq!(folder.list("."), ["a.gif", "a.glsl"]);
 }
 
 #[test]
 fn samples_go_up_to_their_limit() {
-    // With a buffer they are one large drawing, and not a minute of small ones.
+    // A shader with a buffer takes all its samples in one large frame. Separate frames would take a minute.
     let folder = counter();
     assert_flat(
         &folder.render("counter.glsl --size 1x1 --samples 65536"),
@@ -49,11 +52,12 @@ fn samples_go_up_to_their_limit() {
 }
 
 #[test]
-fn audio_that_is_too_long_is_refused_before_any_is_made() {
+fn audio_that_is_too_long_is_rejected_before_any_is_rendered() {
     let folder = shader("O = vec4(1);");
-    // Making even one sample would fail with another cause.
-    let sound = "vec2 mainSound(int samp, float time) { while (samp >= 0) time += 1.; return vec2(time); }";
-    folder.write("a.glsl", folder.read("a.glsl") + sound);
+    // The Sound pass never ends, so rendering even one sample would fail with a different error.
+    let endless_sound_pass =
+        "vec2 mainSound(int samp, float time) { while (samp >= 0) time += 1.; return vec2(time); }";
+    folder.write("a.glsl", folder.read("a.glsl") + endless_sound_pass);
     for name in ["a.wav", "a.mp4"] {
         folder
             .run(&format!("render a.glsl --size 2x2 --duration 24400 -o {name}"))

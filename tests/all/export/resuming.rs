@@ -2,12 +2,13 @@
 
 use std::fs;
 
-use super::shader;
+use super::fixtures::shader;
 use crate::support::{Folder, assert_flat, glsl};
 
 const MAIN: &str = "#iChannel0 \"wall.png\"\n#include \"part.glsl\"\n#define GAIN 1. // [0, 2]
     void mainImage(out vec4 O, vec2 P) { O = texture(iChannel0, P) * GAIN * PART + iTime; }";
 
+/// Returns a folder whose `a.glsl` has a texture, an include and a parameter.
 fn project() -> Folder {
     let folder = Folder::new();
     folder.write("a.glsl", MAIN).write("part.glsl", "#define PART .5");
@@ -17,6 +18,7 @@ fn project() -> Folder {
     folder
 }
 
+/// Renders two frames with `arguments` and `--resume`, and asserts that `count` of them are kept from an earlier run.
 #[track_caller]
 fn assert_keeps(folder: &Folder, arguments: &str, count: u32) {
     let run = folder
@@ -69,7 +71,7 @@ fn each_file_that_changes_pixels_makes_another_job() {
     assert_flat(
         &folder.image("out/0.png"),
         [30, 20, 10],
-        "the frame that was drawn again",
+        "the frame that was rendered again",
     );
 }
 
@@ -85,7 +87,7 @@ fn a_copy_of_the_project_with_another_comment_is_the_same_job() {
 }
 
 #[test]
-fn every_format_tells_its_job_and_an_unmarked_picture_is_drawn_again() {
+fn every_format_records_its_job_and_an_unmarked_image_is_rendered_again() {
     let folder = project();
     folder.write("b.glsl", glsl("O = vec4(1);"));
     for extension in ["png", "jpg", "exr"] {
@@ -100,7 +102,7 @@ fn every_format_tells_its_job_and_an_unmarked_picture_is_drawn_again() {
 }
 
 #[test]
-fn a_resumed_job_goes_on_with_its_own_date() {
+fn a_resumed_job_keeps_the_date_of_its_first_run() {
     let folder = shader("O = vec4(iDate.w, 0, 0, 1);");
     assert_keeps(&folder, "a.glsl -o %d.exr", 0);
     let seconds = || image::open(folder.path("1.exr")).unwrap().into_rgb32f()[(0, 0)][0];

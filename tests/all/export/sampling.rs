@@ -1,9 +1,10 @@
 //! `--samples`, `--shutter` and `--accumulate`.
 
-use super::{assert_near, counter, largest_side, shader};
+use super::fixtures::{counter, largest_side, shader};
+use super::outputs::assert_near;
 use crate::support::{Folder, GREEN, assert_flat, glsl};
 
-/// Half of white's light, in sRGB. A mean of the encoded values would be 128.
+/// The sRGB value of half the intensity of white. A mean of the encoded values would be 128.
 const HALF_LIGHT: u8 = 188;
 
 #[test]
@@ -22,7 +23,7 @@ fn samples_are_averaged_in_linear_light() {
 }
 
 #[test]
-fn a_bright_or_undefined_sample_counts_as_it_would_be_shown() {
+fn bright_and_nan_samples_are_clamped_before_averaging_except_in_exr() {
     let folder =
         shader("O = P.x > .5 ? vec4(50, 1, 1, 1) : vec4(0, uintBitsToFloat(0x7fc00000u + uint(iFrame)), -9, 1);");
     assert_near(
@@ -64,12 +65,16 @@ fn accumulate_runs_buffers_with_the_clock_stopped() {
     assert_flat(
         &folder.render("counter.glsl --time 3 --accumulate 40"),
         [40, 30, 0],
-        "a still",
+        "a single image",
     );
     folder
         .run("render counter.glsl --size 4x4 --fps 1 --frames 1..3 --accumulate 5 -o %d.png")
         .succeeded();
-    assert_flat(&folder.image("2.png"), [5, 20, 0], "each frame of a film starts afresh");
+    assert_flat(
+        &folder.image("2.png"),
+        [5, 20, 0],
+        "each frame of a sequence starts with empty buffers",
+    );
 }
 
 #[test]
@@ -79,14 +84,14 @@ fn accumulate_averages_a_shader_with_no_buffer() {
 }
 
 #[test]
-fn a_buffer_that_gathers_frames_rules_the_shutter_out_by_name() {
+fn an_accumulating_buffer_prevents_motion_blur_and_the_error_names_it() {
     counter()
         .run("render counter.glsl --shutter 1 --accumulate 2 -o a.png")
         .failed(1, "\"tally\" keeps its last frame");
 }
 
 #[test]
-fn a_buffer_with_no_state_follows_the_shutter() {
+fn a_buffer_without_state_gets_motion_blur() {
     let folder = counter();
     folder.write("tally.glsl", glsl("O = vec4(iTime > .5 ? 255 : 0);"));
     for options in ["--shutter 1", "--shutter 1 --samples 4"] {
@@ -95,20 +100,25 @@ fn a_buffer_with_no_state_follows_the_shutter() {
     }
 }
 
-/// `a.glsl` has this body and reads, with linear filtering, a buffer that has the other.
-fn buffered(image: &str, buffer: &str) -> Folder {
+/// Returns a folder in which `a.glsl` reads the buffer `b.glsl` with linear filtering. The arguments are the bodies of
+/// their `mainImage` functions.
+fn shader_with_buffer(image_body: &str, buffer_body: &str) -> Folder {
     let folder = Folder::new();
     folder
-        .write("a.glsl", format!("#iChannel0 \"b.glsl\"\n{}", glsl(image)))
-        .write("b.glsl", glsl(buffer));
+        .write("a.glsl", format!("#iChannel0 \"b.glsl\"\n{}", glsl(image_body)))
+        .write("b.glsl", glsl(buffer_body));
     folder
 }
 
-const SHOW: &str = "O = texture(iChannel0, P / iResolution.xy);";
+/// The body of a shader that shows its buffer unchanged.
+const SHOW_BUFFER: &str = "O = texture(iChannel0, P / iResolution.xy);";
 
 #[test]
 fn an_edge_that_a_buffer_draws_is_smoothed() {
-    let folder = buffered(SHOW, "O = vec4(greaterThan(P / iResolution.xy, vec2(.5)), .2, 1);");
+    let folder = shader_with_buffer(
+        SHOW_BUFFER,
+        "O = vec4(greaterThan(P / iResolution.xy, vec2(.5)), .2, 1);",
+    );
     for options in [
         "--samples 2",
         "--samples 4 --path compute",
@@ -124,7 +134,7 @@ fn an_edge_that_a_buffer_draws_is_smoothed() {
 #[test]
 fn numbers_that_are_packed_into_a_buffer_are_never_read_blended() {
     let check = "float id = texture(iChannel0, P / iResolution.xy).x; O = vec4(0, min(abs(id - 1.), abs(id - 3.)) < .01, 0, 1);";
-    let folder = buffered(check, "O = vec4(P.y > .4 * P.x ? 1 : 3);");
+    let folder = shader_with_buffer(check, "O = vec4(P.y > .4 * P.x ? 1 : 3);");
     assert_flat(
         &folder.render("a.glsl --samples 8"),
         GREEN,
@@ -133,9 +143,9 @@ fn numbers_that_are_packed_into_a_buffer_are_never_read_blended() {
 }
 
 #[test]
-fn the_mouse_keeps_its_place_in_the_enlarged_picture() {
-    let folder = buffered(
-        SHOW,
+fn the_mouse_position_is_scaled_with_the_supersampled_canvas() {
+    let folder = shader_with_buffer(
+        SHOW_BUFFER,
         "O = vec4(all(lessThan(P, iMouse.xy)), all(lessThan(P, abs(iMouse.zw))), 0, 1);",
     );
     assert_eq!(
@@ -145,7 +155,7 @@ fn the_mouse_keeps_its_place_in_the_enlarged_picture() {
 }
 
 #[test]
-fn state_advances_once_a_frame_on_a_finer_grid_and_the_export_says_so() {
+fn supersampled_state_advances_once_per_frame_and_the_export_warns_about_it() {
     let folder = counter();
     let run = folder
         .run("render counter.glsl --size 4x2 --fps 10 --frames 2..4 --samples 5 -o %d.png")
@@ -157,7 +167,7 @@ fn state_advances_once_a_frame_on_a_finer_grid_and_the_export_says_so() {
     );
     assert_eq!(folder.image("3.png").dimensions(), (4, 2));
     assert_flat(&folder.image("2.png"), [3, 2, 0], "the first frame");
-    assert_flat(&folder.image("3.png"), [4, 3, 0], "the next");
+    assert_flat(&folder.image("3.png"), [4, 3, 0], "the second frame");
     assert_flat(
         &folder.render("counter.glsl --time 3 --accumulate 40 --samples 4"),
         [40, 30, 0],
@@ -166,7 +176,7 @@ fn state_advances_once_a_frame_on_a_finer_grid_and_the_export_says_so() {
 }
 
 #[test]
-fn pixels_that_discard_are_sampled_alike_in_tiles() {
+fn discarded_pixels_are_sampled_the_same_with_and_without_tiles() {
     let folder = shader("if (int(P.x + P.y) % 5 != iFrame) discard; O = vec4(P / iResolution.xy, iFrame, 1);");
     let options = "a.glsl --frames 3..4 --samples 4";
     assert_eq!(folder.render(&format!("{options} --tile 6")), folder.render(options));
@@ -174,7 +184,7 @@ fn pixels_that_discard_are_sampled_alike_in_tiles() {
 
 #[test]
 fn buffers_grow_only_as_far_as_the_gpu_allows() {
-    let folder = buffered(SHOW, "O = vec4(0, 1, 0, 1);");
+    let folder = shader_with_buffer(SHOW_BUFFER, "O = vec4(0, 1, 0, 1);");
     let width = largest_side(&folder) / 2;
     let run = folder
         .run(&format!("render a.glsl --size {width}x1 --samples 16 -o a.png"))
@@ -184,5 +194,5 @@ fn buffers_grow_only_as_far_as_the_gpu_allows() {
         "{}",
         run.stderr
     );
-    assert_flat(&folder.image("a.png"), GREEN, "the picture");
+    assert_flat(&folder.image("a.png"), GREEN, "the image");
 }

@@ -1,16 +1,17 @@
-//! Finished work is never thrown away, and a dead run's leavings do not stay.
+//! A finished video is kept even if the export's last step fails, and the part files of a killed export are removed.
 
 use std::fs;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::process::{Child, Stdio};
-use std::time::Duration;
 
-use super::{probe, shader};
+use super::fixtures::{SILENT_SOUND_PASS, shader};
+use super::outputs::{probe, wait_for_output};
 use crate::support::{Folder, Run};
 
-/// Renders three frames with an ffmpeg that is followed, the first time it ends, by the shell's `mishap`.
-fn render_with_mishap(folder: &Folder, output: &str, mishap: &str) -> Run {
-    let script = format!("ffmpeg \"$@\" || exit; if mkdir happened 2>/dev/null; then {mishap}; fi");
+/// Renders three frames to `output`, and runs `shell_command` as soon as the first run of ffmpeg has encoded them.
+/// Temporary files go to `tmp`.
+fn render_with_interference(folder: &Folder, output: &str, shell_command: &str) -> Run {
+    let script = format!("ffmpeg \"$@\" || exit; if mkdir happened 2>/dev/null; then {shell_command}; fi");
     folder.stand_in_for_ffmpeg(&script, "cat");
     fs::create_dir(folder.path("tmp")).unwrap();
     let mut command = folder.command();
@@ -20,20 +21,18 @@ fn render_with_mishap(folder: &Folder, output: &str, mishap: &str) -> Run {
     Run::of(command.env("PATH", folder.path(".")).env("TMPDIR", folder.path("tmp")))
 }
 
-fn with_audio() -> Folder {
+/// Returns a folder with `a.glsl`, which is white and has a Sound pass.
+fn shader_with_audio() -> Folder {
     let folder = shader("O = vec4(1);");
-    folder.write(
-        "a.glsl",
-        folder.read("a.glsl") + "vec2 mainSound(int samp, float time) { return vec2(0); }",
-    );
+    folder.write("a.glsl", folder.read("a.glsl") + SILENT_SOUND_PASS);
     folder
 }
 
 #[test]
-fn a_video_whose_name_is_blocked_is_kept_beside_it() {
-    let folder = with_audio();
+fn a_video_whose_name_is_taken_by_a_folder_is_kept_under_another_name() {
+    let folder = shader_with_audio();
     folder.write("out/a-kept.mp4", "mine");
-    render_with_mishap(&folder, "out/a.mp4", "mkdir out/a.mp4").failed(1, "kept as out/a-kept-2.mp4");
+    render_with_interference(&folder, "out/a.mp4", "mkdir out/a.mp4").failed(1, "kept as out/a-kept-2.mp4");
     assert_eq!(folder.list("out"), ["a-kept-2.mp4", "a-kept.mp4", "a.mp4"]);
     assert_eq!(
         probe(&folder, "out/a-kept-2.mp4", "stream=codec_type"),
@@ -44,7 +43,7 @@ fn a_video_whose_name_is_blocked_is_kept_beside_it() {
 #[test]
 fn a_video_whose_folder_is_gone_is_kept_in_the_temporary_folder() {
     let folder = shader("O = vec4(1);");
-    render_with_mishap(&folder, "out/a.mp4", "rm -r out").failed(1, "tmp/a-kept.mp4");
+    render_with_interference(&folder, "out/a.mp4", "rm -r out").failed(1, "tmp/a-kept.mp4");
     assert_eq!(
         probe(&folder, "tmp/a-kept.mp4", "stream=nb_read_frames"),
         ["nb_read_frames=3"]
@@ -53,7 +52,7 @@ fn a_video_whose_folder_is_gone_is_kept_in_the_temporary_folder() {
 
 #[test]
 fn a_video_whose_audio_cannot_be_added_is_kept_silent() {
-    let folder = with_audio();
+    let folder = shader_with_audio();
     let run = folder.run("render a.glsl --size 16x16 --frames 0..3 --encoder c:a=nonsense -o out/a.mp4");
     run.failed(1, "the silent video is kept as out/a-kept.mp4");
     assert_eq!(folder.list("out"), ["a-kept.mp4"]);
@@ -64,7 +63,7 @@ fn a_video_whose_audio_cannot_be_added_is_kept_silent() {
 }
 
 #[test]
-fn a_name_that_could_never_be_given_is_refused_before_the_work() {
+fn an_invalid_output_name_is_rejected_before_the_shader_is_compiled() {
     let name = "a".repeat(300);
     shader("oops")
         .run(&format!("render a.glsl -o {name}.png"))
@@ -75,23 +74,23 @@ fn a_name_that_could_never_be_given_is_refused_before_the_work() {
 fn a_replaced_file_keeps_its_owner_and_mode() {
     let folder = shader("O = vec4(1);");
     let path = folder.write("a.png", "old").path("a.png");
-    // Only root can give the file away. For anyone else it stays their own, which must be kept too.
+    // Only root can change the owner. For any other user this fails, and the test checks the original owner.
     let _ = std::os::unix::fs::chown(&path, Some(1234), Some(5678));
     fs::set_permissions(&path, PermissionsExt::from_mode(0o640)).unwrap();
-    let facts = || {
-        path.metadata()
-            .map(|file| [file.uid(), file.gid(), file.mode()])
-            .unwrap()
+    let owner_and_mode = || {
+        let metadata = path.metadata().unwrap();
+        [metadata.uid(), metadata.gid(), metadata.mode()]
     };
-    let before = facts();
+    let before = owner_and_mode();
     folder.run("render a.glsl --size 2x2 -o a.png").succeeded();
-    assert_eq!((facts(), folder.image("a.png").width()), (before, 2));
+    assert_eq!(owner_and_mode(), before);
+    assert_eq!(folder.image("a.png").width(), 2);
 }
 
 /// An export that goes on until it is dropped, which kills it.
-struct Endless(Child);
+struct EndlessExport(Child);
 
-impl Drop for Endless {
+impl Drop for EndlessExport {
     fn drop(&mut self) {
         let _ = self.0.kill();
         let _ = self.0.wait();
@@ -99,26 +98,18 @@ impl Drop for Endless {
 }
 
 #[test]
-fn the_next_export_removes_a_dead_runs_parts_and_spares_a_live_ones() {
+fn an_export_removes_the_part_files_of_killed_exports_but_not_of_running_ones() {
     let folder = shader("O = vec4(fract(iTime));");
     folder.write("out/.halfshade-notes.txt", "mine");
     let arguments = "render a.glsl --size 8x8 --duration 1000000 -o out/a.gif".split(' ');
-    let mut endless = Endless(folder.command().args(arguments).stderr(Stdio::null()).spawn().unwrap());
-    let is_begun = |name: &String| {
-        folder
-            .path("out")
-            .join(name)
-            .metadata()
-            .is_ok_and(|file| file.len() > 100)
-    };
-    while !folder.list("out").iter().any(is_begun) {
-        assert_eq!(endless.0.try_wait().unwrap(), None);
-        std::thread::sleep(Duration::from_millis(20));
-    }
+    let mut endless = EndlessExport(folder.command().args(arguments).stderr(Stdio::null()).spawn().unwrap());
+    wait_for_output(&folder, &mut endless.0, 100);
+
     let mut expected = folder.list("out");
     expected.push("b.png".into());
     folder.run("render a.glsl --size 2x2 -o out/b.png").succeeded();
     assert_eq!(folder.list("out"), expected);
+
     drop(endless);
     folder.run("render a.glsl --size 2x2 -o out/b.png").succeeded();
     assert_eq!(folder.list("out"), [".halfshade-notes.txt", "b.png"]);
