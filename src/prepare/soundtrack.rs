@@ -44,8 +44,8 @@ impl Scene {
         Ok(output)
     }
 
-    /// Returns the audio tracks on the scene's channels. The order is that of the channels, so that the mix rounds the same
-    /// way in every run.
+    /// Returns the audio tracks on the scene's channels. The order is that of the channels, so that the mix rounds the
+    /// same way in every run.
     fn audio_tracks(&self) -> Vec<&Arc<dyn Track>> {
         let inputs = self.audible_inputs();
         let mut tracks = Vec::new();

@@ -131,7 +131,8 @@ impl FrameSnapshot {
         Ok(())
     }
 
-    /// Returns the number of the frame that a replay starts with. That is 0, unless `#iRestart` has cleared all state since.
+    /// Returns the number of the frame that a replay starts with. That is 0, unless `#iRestart` has cleared all state
+    /// since.
     pub fn first_frame_number(&self) -> u32 {
         match &self.input_log {
             InputLog::Frames(frames) => frames[0].number,

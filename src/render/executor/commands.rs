@@ -13,8 +13,8 @@ pub enum RenderCommand {
     ClearTarget(TargetId),
     /// Remembers which side of each target is being read.
     MarkTargets,
-    /// Undoes the swaps since the last [`RenderCommand::MarkTargets`]. A frame draws only into sides that are not being read,
-    /// so this undoes one frame's drawing without a copy.
+    /// Undoes the swaps since the last [`RenderCommand::MarkTargets`]. A frame draws only into sides that are not being
+    /// read, so this undoes one frame's drawing without a copy.
     RewindTargets,
     /// Copies the side of a target that is being read into the checkpoint.
     SaveTarget(TargetId),

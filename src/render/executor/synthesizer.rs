@@ -15,8 +15,8 @@ const SIDE: u32 = Target::SOUND_SIDE;
 /// The time slice is short, because the window draws on the same GPU meanwhile.
 const SLICE: Duration = Duration::from_millis(10);
 
-/// Synthesizes audio in blocks. It runs ahead of the rendered frames, so the buffers that a sound step reads hold zeros, and its
-/// audio and video channels are black.
+/// Synthesizes audio in blocks. It runs ahead of the rendered frames, so the buffers that a sound step reads hold
+/// zeros, and its audio and video channels are black.
 pub struct Synthesizer {
     runner: PassRunner,
     readbacks: ReadbackPool,
