@@ -18,6 +18,7 @@ mod library;
 #[cfg(target_os = "linux")]
 mod limits;
 mod lsp;
+mod manual;
 mod measuring;
 mod media;
 mod messages;
