@@ -137,7 +137,7 @@ pub const BUILTIN_VARIABLES: [BuiltinVariable; 32] = [
     variable("hs_view", ["mat4", "mat4x4f"], "frame.view", VariesWith::Viewpoint),
     variable("hs_view_change", INT, "frame.view_change.x", VariesWith::Time),
     // This is always zero, but the compiler cannot know that. It keeps expressions from being folded.
-    variable("hs_nought", INT, "i32(frame.two) - 2", VariesWith::Nothing),
+    variable("hs_opaque_zero", INT, "i32(frame.two) - 2", VariesWith::Nothing),
     variable("hs_display", VEC4, "frame.display", VariesWith::Nothing),
     variable("hs_parameters", VEC4, "frame.parameters[#]", VariesWith::Nothing),
 ];

@@ -43,7 +43,7 @@ pub(crate) struct PassInterface {
     /// The source location of each loop that has a guard, indexed by the loop number in the guard's reports.
     pub guarded_loops: Vec<Option<SourceSpan>>,
     /// The layout of the trace buffer, if the pass is instrumented to write one.
-    pub gauge: Option<Arc<TraceLayout>>,
+    pub trace_layout: Option<Arc<TraceLayout>>,
 }
 
 impl PassInterface {

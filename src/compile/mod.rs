@@ -119,7 +119,7 @@ pub(crate) fn compile(pass: &Pass, sources: &Sources, options: &Options) -> Resu
         traits: usage.traits(pass),
         storages: usage.storages,
         guarded_loops: linked.guarded_loops.into_iter().map(|span| map.place(span)).collect(),
-        gauge: linked.trace_layout.map(Arc::new),
+        trace_layout: linked.trace_layout.map(Arc::new),
     };
     Ok(CompiledPass {
         program: Program {

@@ -98,7 +98,7 @@ pub fn build_plan(
             bindings: interface.bindings.clone(),
             traits: interface.traits,
             guarded_loops: interface.guarded_loops.iter().map(locate).collect(),
-            trace_layout: interface.gauge.clone(),
+            trace_layout: interface.trace_layout.clone(),
             restarts: pass.restarts,
         });
     }

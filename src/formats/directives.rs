@@ -60,7 +60,7 @@ const LOCAL_SCHEMES: [&str; 4] = ["file://", "buf://", "tex://", "glsl://"];
 pub struct Quoted {
     /// The text without its quotes.
     pub text: String,
-    pub place: SourceSpan,
+    pub span: SourceSpan,
 }
 
 impl Quoted {
@@ -68,7 +68,7 @@ impl Quoted {
     pub fn from_token(token: &Token) -> Self {
         Self {
             text: token.text[1..token.text.len() - 1].to_owned(),
-            place: token.span,
+            span: token.span,
         }
     }
 
@@ -232,7 +232,7 @@ fn parse_unquoted_url(scheme: &Token, colon: &Token, sources: &Sources) -> Quote
     let rest_of_line = after_colon.lines().next().unwrap_or_default();
     Quoted {
         text: rest_of_line.trim().trim_start_matches("//").to_owned(),
-        place: scheme.span,
+        span: scheme.span,
     }
 }
 
@@ -324,5 +324,5 @@ fn look_up<T: Copy>(setting: &Token, value: &Quoted, choices: &[(&str, T)], sour
         }
     }
     let names = choices.iter().map(|(name, _)| *name);
-    Err(sources.error(value.place, unknown_name_message(&setting.text, &value.text, names)))
+    Err(sources.error(value.span, unknown_name_message(&setting.text, &value.text, names)))
 }

@@ -30,10 +30,9 @@ mod site_media;
 
 use self::context::LoadContext;
 pub(crate) use self::gallery::gallery_name;
-pub use self::hosted::Viewer;
 pub(crate) use self::load::{LoadResult, check_shader_name};
 pub(crate) use self::options::default_media_folder;
-pub use self::options::{Filtering, Fit, LoadOptions};
+pub use self::options::{Filtering, Fit, LoadOptions, Viewer};
 use self::parameters::SHADERTOY_UNIFORMS;
 #[cfg(feature = "app")]
 pub(crate) use self::site_media::is_stock_name;

@@ -3,10 +3,22 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::Viewer;
 use crate::limits;
 use crate::media::Footage;
 use crate::project::Setting;
+
+/// A program whose shaders cannot always be recognised from their source, because they can look like Shadertoy's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "app", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum Viewer {
+    /// The Ghostty terminal on Linux, where y runs up
+    Ghostty,
+    /// The Ghostty terminal on macOS, where y runs down
+    GhosttyMetal,
+    /// twigl.app, in any of its four modes
+    Twigl,
+}
 
 /// Where to find the files that a shader refers to, and what to change in it.
 #[derive(Clone, Debug, Default)]

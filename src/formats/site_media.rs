@@ -90,7 +90,10 @@ pub fn find_local_copy(files: &mut Files, folders: &[PathBuf], url: &str, shape:
     for folder in folders {
         files.depend_on(folder);
         if let Some(name) = names.iter().find(|name| find_file_with_stem(folder, name).is_some()) {
-            return Ok(Media::from_site(find_faces(files, folder, name, shape)?, stock_stem));
+            return Ok(Media::from_shadertoy(
+                find_faces(files, folder, name, shape)?,
+                stock_stem,
+            ));
         }
     }
     if stock.is_none() {
@@ -100,7 +103,7 @@ pub fn find_local_copy(files: &mut Files, folders: &[PathBuf], url: &str, shape:
         );
         return Err(Error::with_kind(ErrorKind::File, message));
     }
-    Ok(Media::from_site(Vec::new(), stock_stem))
+    Ok(Media::from_shadertoy(Vec::new(), stock_stem))
 }
 
 /// Returns the files in `folder` that make up the texture called `name`, and registers them as dependencies. A cubemap

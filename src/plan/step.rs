@@ -156,7 +156,7 @@ impl Binding {
         let variable = match self {
             Self::Storage { .. } => return String::new(),
             Self::Uniforms => "var<uniform> frame: Frame".into(),
-            Self::GuardStatus => "var<storage, read_write> verdict: atomic<u32>".into(),
+            Self::GuardStatus => "var<storage, read_write> guard_status: atomic<u32>".into(),
             Self::Output(format) => format!("var output: texture_storage_2d<{}, write>", format.wgsl_name()),
             Self::Trace => "var<storage, read_write> trace: Trace".into(),
             Self::Tables => "var<storage> tables: array<u32>".into(),

@@ -83,7 +83,7 @@ pub struct Media {
 
 impl Media {
     /// Describes media from Shadertoy. Shadertoy ignores colour profiles, so the stored pixel values are not converted.
-    pub fn from_site(files: Vec<(PathBuf, FileStamp)>, stock_stem: Option<&'static str>) -> Self {
+    pub fn from_shadertoy(files: Vec<(PathBuf, FileStamp)>, stock_stem: Option<&'static str>) -> Self {
         Self {
             files,
             stock_stem,

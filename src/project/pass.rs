@@ -37,7 +37,7 @@ pub struct Pass {
     /// The preprocessed code before an importer adapted it, for the editor's features.
     pub original_code: Code,
     /// What the preprocessor recorded, such as macro definitions and inactive `#if` branches.
-    pub survey: PreprocessingRecord,
+    pub preprocessing: PreprocessingRecord,
     /// The unmodified vertex shader, if one was merged into `code`.
     pub vertex_shader: Option<Box<Pass>>,
     /// The spans of the author's identifiers in a header outside the code, such as ISF's JSON.
@@ -92,7 +92,7 @@ impl Pass {
             file: roots[roots.len() - 1],
             roots,
             original_code: code.clone(),
-            survey: PreprocessingRecord::default(),
+            preprocessing: PreprocessingRecord::default(),
             vertex_shader: None,
             header_names: Vec::new(),
             code,

@@ -194,7 +194,7 @@ fn a_placeholder_is_reported_once_and_the_users_copy_replaces_it() {
     );
     let run = folder.run("render a.glsl -o a.png --size 4x4").succeeded();
     assert_eq!(
-        run.stderr.matches("stand-in for Shadertoy's \"bayer\"").count(),
+        run.stderr.matches("placeholder for Shadertoy's \"bayer\"").count(),
         1,
         "{}",
         run.stderr

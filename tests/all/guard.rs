@@ -3,7 +3,7 @@
 use crate::support::{Folder, GPU, GREEN, assert_flat, glsl, wgsl};
 
 const PATHS: [&str; 2] = ["--path fragment", "--path compute"];
-const OVER_BUDGET: &str = "this loop did not end within the budget of 500 rounds";
+const OVER_BUDGET: &str = "this loop did not end within the budget of 500 iterations";
 
 /// Returns the file names and sources of shaders that exceed the loop budget. In each, the loop to report is on line 2.
 fn endless_loops() -> Vec<(&'static str, String)> {

@@ -90,13 +90,13 @@ fn source_over_a_limit_is_rejected() {
             "expression length limit",
         ),
     ] {
-        assert_rejected(Folder::new().write(file, &text), file, limit);
+        assert_rejected(Folder::with_own_compiler().write(file, &text), file, limit);
     }
 }
 
 #[test]
 fn too_many_includes_and_passes_are_rejected() {
-    let folder = Folder::new();
+    let folder = Folder::with_own_compiler();
     for n in 0..80 {
         folder.write(
             &format!("include{n}.glsl"),
@@ -113,7 +113,7 @@ fn too_many_includes_and_passes_are_rejected() {
 
 #[test]
 fn a_huge_image_is_rejected_before_it_is_decoded() {
-    let folder = Folder::new();
+    let folder = Folder::with_own_compiler();
     let mut bytes = Vec::new();
     let mut header = png::Encoder::new(&mut bytes, 60_000, 60_000).write_header().unwrap();
     header.write_chunk(png::chunk::IDAT, &[0; 16]).unwrap();
@@ -126,7 +126,7 @@ fn a_huge_image_is_rejected_before_it_is_decoded() {
 
 #[test]
 fn buffers_over_the_gpu_memory_limit_are_rejected() {
-    let folder = Folder::new();
+    let folder = Folder::with_own_compiler();
     for n in 0..8 {
         folder.write(
             &format!("{n}.glsl"),
@@ -142,7 +142,7 @@ fn buffers_over_the_gpu_memory_limit_are_rejected() {
 fn a_table_of_constants_may_be_longer_than_any_other_list() {
     let numbers: Vec<_> = (0..65_600).map(|n| format!("{}.", n % 251)).collect();
     let list = numbers.join(",");
-    let folder = Folder::new();
+    let folder = Folder::with_own_compiler();
     let check = "T[65599 - int(P.x)] == float((65599 - int(P.x)) % 251)";
     folder.write(
         "a.glsl",
@@ -185,7 +185,7 @@ fn a_long_wgsl_table_of_vectors_is_read_at_a_clamped_index() {
     let check = "all(T[i] == vec3i(i, -i, -i)) && T[u32(i) + 99].x == 69 && T[i - 99].x == 0 && T[i + 60][i & 1] != 0";
     let body = format!("let i = i32(P.x); return vec4f(0, f32({check}), 0, 1);");
     assert_flat(
-        &Folder::new()
+        &Folder::with_own_compiler()
             .write("a.wgsl", format!("const T = array({list});\n{}", wgsl(&body)))
             .render("a.wgsl"),
         GREEN,
@@ -222,7 +222,7 @@ fn text_just_within_the_limits_fits_the_compilers_stacks() {
             )),
         ),
     ] {
-        Folder::new()
+        Folder::with_own_compiler()
             .write(file, text)
             .run(&format!("check {file} --target all"))
             .succeeded();
@@ -231,7 +231,7 @@ fn text_just_within_the_limits_fits_the_compilers_stacks() {
 
 #[test]
 fn many_passes_draw_in_little_memory() {
-    let folder = Folder::new();
+    let folder = Folder::with_own_compiler();
     folder.write("12.glsl", glsl("O.g = 1.;"));
     for n in 0..12 {
         folder.write(
@@ -263,14 +263,14 @@ fn constants_that_a_function_does_not_use_do_not_count_as_its_operations() {
         numbers.concat()
     );
     let main = glsl("O = vec4(f9(P.x), others(0.) + 1., 0, 1);");
-    let folder = Folder::new();
+    let folder = Folder::with_own_compiler();
     folder.write("a.glsl", unused + &doubling_calls(9) + &main);
     assert_flat(&folder.render("a.glsl"), GREEN, "1,000 calls beside 5,000 constants");
 }
 
 #[test]
 fn the_software_drivers_size_limit_applies_only_to_drawing_on_it() {
-    let folder = Folder::new();
+    let folder = Folder::with_own_compiler();
     folder.write("a.glsl", doubling_calls(18) + &glsl("O = vec4(f18(P.x));"));
     folder.run("check a.glsl --target all").succeeded();
     folder

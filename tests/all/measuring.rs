@@ -105,13 +105,13 @@ fn the_pass_that_produces_a_nan_is_reported_unless_it_is_from_an_earlier_frame()
 fn a_function_with_no_loop_can_cost_more_than_a_cheap_loop() {
     let folder = Folder::new();
     let waves = "x = sin(x) + pow(x, x) + atan(x); x = sin(x) + pow(x, x) + atan(x);";
-    let main = "cheap(P.x) + expensive(P.y) + invariant(iTime)";
+    let main = "cheap(P.x) + expensive(P.y) + same_everywhere(iTime)";
     folder.write(
         "a.glsl",
         format!(
             "float cheap(float x) {{ for (int i = 0; i < 4; i++) x += 1.; return x; }}
         float expensive(float x) {{\n{waves}\nreturn x; }}
-        float invariant(float x) {{ return atan(atan(atan(atan(atan(x))))); }}\n{}",
+        float same_everywhere(float x) {{ return atan(atan(atan(atan(atan(x))))); }}\n{}",
             glsl(&format!("O.r = {main};"))
         ),
     );
@@ -120,7 +120,7 @@ fn a_function_with_no_loop_can_cost_more_than_a_cheap_loop() {
         format!(
             "fn cheap(p: f32) -> f32 {{ var x = p; for (var i = 0; i < 4; i++) {{ x += 1.; }} return x; }}
         fn expensive(p: f32) -> f32 {{ var x = p;\n{waves}\nreturn x; }}
-        fn invariant(x: f32) -> f32 {{ return atan(atan(atan(atan(atan(x))))); }}\n{}",
+        fn same_everywhere(x: f32) -> f32 {{ return atan(atan(atan(atan(atan(x))))); }}\n{}",
             wgsl(&format!("return vec4f({main});"))
         ),
     );
@@ -133,7 +133,7 @@ fn a_function_with_no_loop_can_cost_more_than_a_cheap_loop() {
                 .iter()
                 .map(|function| function["name"].clone())
                 .collect::<Value>(),
-            json!(["expensive", "cheap", "invariant", "mainImage"])
+            json!(["expensive", "cheap", "same_everywhere", "mainImage"])
         );
         assert_eq!(
             [

@@ -65,7 +65,7 @@ pub fn defer_hashes(code: &Code, edits: &mut Edits) {
         let is_float_literal = code[at].kind == TokenKind::Number && code[at].text.contains('.');
         if is_float_literal && !must_stay_constant[at] {
             edits.insert(at, "intBitsToFloat(floatBitsToInt(");
-            edits.insert(at + 1, ") ^ hs_nought)");
+            edits.insert(at + 1, ") ^ hs_opaque_zero)");
         }
     }
 }

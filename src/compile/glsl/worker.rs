@@ -52,6 +52,10 @@ pub fn compile(text: &str) -> Result<GlslangResult> {
     if !IS_ISOLATED.load(Ordering::Relaxed) {
         return Ok(glslang::compile(text));
     }
+    #[cfg(feature = "fault-injection")]
+    if let Some(result) = compile_with_shared_compiler(text) {
+        return Ok(result);
+    }
     let mut worker = take_worker().map_err(|cause| Error::new(format!("cannot start the GLSL compiler: {cause}")))?;
     let result = worker.compile(text)?;
     let mut idle = idle_workers();
@@ -59,6 +63,26 @@ pub fn compile(text: &str) -> Result<GlslangResult> {
         idle.push(worker);
     }
     Ok(result)
+}
+
+/// Sends `text` to the compiler processes that the tests share, which saves each test the start of its own. Returns
+/// `None` if HALFSHADE_SHARED_COMPILER gives no address, or if no reply comes from there.
+#[cfg(feature = "fault-injection")]
+fn compile_with_shared_compiler(text: &str) -> Option<GlslangResult> {
+    let address = std::env::var("HALFSHADE_SHARED_COMPILER").ok()?;
+    let mut socket = std::net::TcpStream::connect(address).ok()?;
+    write_message(&mut socket, text.as_bytes()).ok()?;
+    let reply = read_message(&mut socket).ok()?;
+    Some(parse_reply(&reply))
+}
+
+fn parse_reply(reply: &[u8]) -> GlslangResult {
+    let contents = reply.get(1..).unwrap_or_default();
+    if reply.starts_with(&[REPLY_SPIRV]) {
+        Ok(bytemuck::pod_collect_to_vec(contents))
+    } else {
+        Err(String::from_utf8_lossy(contents).into_owned())
+    }
 }
 
 fn idle_workers() -> MutexGuard<'static, Vec<Worker>> {
@@ -122,14 +146,13 @@ impl Worker {
             Ok(()) => self.replies.recv_timeout(limits::COMPILE_TIME),
             Err(_) => Err(RecvTimeoutError::Disconnected),
         };
-        match reply.as_deref() {
-            Ok([REPLY_SPIRV, words @ ..]) => Ok(Ok(bytemuck::pod_collect_to_vec(words))),
-            Ok([_, log @ ..]) => Ok(Err(String::from_utf8_lossy(log).into_owned())),
+        match reply {
+            Ok(reply) => Ok(parse_reply(&reply)),
             Err(RecvTimeoutError::Timeout) => Err(Error::new(format!(
                 "glslang exceeded the compile time limit of {} s",
                 limits::COMPILE_TIME.as_secs()
             ))),
-            _ => Err(Error::new(format!(
+            Err(RecvTimeoutError::Disconnected) => Err(Error::new(format!(
                 "glslang crashed on this shader, or exceeded its memory limit of {} MiB; look for a very large array",
                 limits::COMPILE_BYTES >> 20
             ))),

@@ -115,13 +115,13 @@ impl Glue<'_> {
     /// write it.
     fn guard_status_declarations(&self) -> String {
         let mut declaration = Binding::GuardStatus.wgsl_declaration();
-        let mut load = "atomicLoad(&verdict)";
-        let mut store = "atomicStore(&verdict, word)";
+        let mut load = "atomicLoad(&guard_status)";
+        let mut store = "atomicStore(&guard_status, word)";
         // In HLSL an atomic load is a write, so all pixels would queue for this one word.
         if self.for_dx12 {
             declaration = declaration.replace("atomic<u32>", "u32");
-            load = "verdict";
-            store = "verdict = word";
+            load = "guard_status";
+            store = "guard_status = word";
         }
         format!(
             "{declaration}fn read_guard_status() -> u32 {{ return {load}; }}
@@ -250,8 +250,8 @@ impl Glue<'_> {
         if self.prepass_declarations.is_some() {
             let _ = write!(
                 code,
-                "is_rehearsal = true; {start_guard} {run} exchange_all();
-                is_rehearsal = false; discarded = false; slot = 0u;"
+                "is_prepass = true; {start_guard} {run} exchange_all();
+                is_prepass = false; discarded = false; slot = 0u;"
             );
         }
         let _ = write!(code, "{start_guard} {run}");

@@ -125,7 +125,7 @@ const DERIVED_VALUES: [(&str, &str); 6] = [
     ("hs_pointer", "uniforms.iMouse.xy"),
     ("hs_view", "mat4x4f(1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1)"),
     ("hs_view_change", "0"),
-    ("hs_nought", "min(uniforms.iFrame, 0)"),
+    ("hs_opaque_zero", "min(uniforms.iFrame, 0)"),
 ];
 
 /// The pixel position with y pointing up, on an API that counts rows from the bottom.

@@ -1,6 +1,6 @@
 // The run-time half of derivative_prepass.rs, which fills in the number of slots.
 
-var<private> is_rehearsal: bool;
+var<private> is_prepass: bool;
 // The slot of the next derivative.
 var<private> slot: u32;
 // The derivatives in each slot. Until the exchange, `along_x` holds the operands instead.
@@ -19,7 +19,7 @@ fn slot_set(first: u32, after: u32) {
 
 // During the pre-pass, stores the operand of a derivative in the current slot.
 fn record_operand(operand: vec4f) {
-    if is_rehearsal {
+    if is_prepass {
         along_x[slot] = operand;
         reached[slot] = 1.0;
     }

@@ -178,7 +178,7 @@ impl<'a> Checker<'a> {
         match role {
             NameRole::Value => {
                 names.extend(built_ins.variables.keys().copied());
-                let macros = &self.pass.survey.macro_definitions;
+                let macros = &self.pass.preprocessing.macro_definitions;
                 names.extend(macros.iter().map(|name| name.text.as_str()));
             }
             NameRole::Call => {

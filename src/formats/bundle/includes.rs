@@ -20,7 +20,7 @@ pub fn is_user_include(sources: &Sources, pass: &Pass, file: FileId) -> bool {
 /// Shadertoy's `HW_PERFORMANCE` macro keeps all of its branches.
 pub fn inactive_branches(sources: &Sources, pass: &Pass) -> Vec<SourceSpan> {
     let mut branches = Vec::new();
-    for &span in &pass.survey.inactive_branches {
+    for &span in &pass.preprocessing.inactive_branches {
         let file = span.file;
         if !is_user_include(sources, pass, file) || file_mentions(sources, pass, file, PERFORMANCE_MACRO) {
             continue;
@@ -39,7 +39,7 @@ pub fn inactive_branches(sources: &Sources, pass: &Pass) -> Vec<SourceSpan> {
 pub fn contributes_nothing(sources: &Sources, pass: &Pass, file: FileId, text: &[u8]) -> bool {
     let is_named_elsewhere = |name: &Token| {
         let mut others = sources.iter().filter(|(other, _)| *other != file);
-        pass.survey.pasted_tokens.contains(&name.text)
+        pass.preprocessing.pasted_tokens.contains(&name.text)
             || others.any(|(other, _)| file_mentions(sources, pass, other, &name.text))
     };
     let tokens = tokenize(&String::from_utf8_lossy(text), pass.language(), file);
@@ -60,7 +60,12 @@ pub fn discarded_arguments(sources: &Sources, pass: &Pass, file: FileId) -> Vec<
         return Vec::new();
     }
     let used_spans: HashSet<SourceSpan> = pass.original_code.iter().map(|token| token.span).collect();
-    let is_macro = |token: &Token| pass.survey.macro_definitions.iter().any(|name| name.text == token.text);
+    let is_macro = |token: &Token| {
+        pass.preprocessing
+            .macro_definitions
+            .iter()
+            .any(|name| name.text == token.text)
+    };
     let is_needed =
         |token: &Token| used_spans.contains(&token.span) || is_macro(token) || ["(", ")", ","].contains(&&*token.text);
 

@@ -169,7 +169,7 @@ fn remove_halfshade_extensions(pass: &Pass, tokens: &[Token], text: &str) -> Vec
         }
     }
     if pass.language() == Language::Wgsl {
-        edits.extend(pass.survey.inactive_branches.iter().copied().map(Edit::remove));
+        edits.extend(pass.preprocessing.inactive_branches.iter().copied().map(Edit::remove));
         for line in lines(tokens) {
             edits.extend(wgsl_directives::edits_for_line(line, text));
         }

@@ -88,7 +88,7 @@ impl UsageGraph {
         if pass.role != Role::Sound {
             roots.push(VR_ENTRY_POINT.into());
         }
-        roots.extend(pass.survey.pasted_tokens.iter().cloned());
+        roots.extend(pass.preprocessing.pasted_tokens.iter().cloned());
 
         let tokens = file_tokens.values().flatten().chain(pass.original_code.iter());
         for word in tokens.filter(|token| token.is_word()) {

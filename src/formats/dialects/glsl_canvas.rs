@@ -44,7 +44,7 @@ pub fn parse_file_comment(files: &Files, word: &str, span: SourceSpan) -> Option
 
     let mut channel = ChannelDirective::new(Quoted {
         text: name.into(),
-        place: span,
+        span,
     });
     channel.sampling = default_sampling(files, &channel.source, Wrap::Clamp);
     for (key, value) in query.split('&').filter_map(|pair| pair.split_once('=')) {
@@ -73,7 +73,7 @@ fn apply_query_option(channel: &mut ChannelDirective, key: &str, value: &str) {
 /// Returns how glsl-canvas samples the file `source` by default. An image whose sides are powers of two gets mipmaps
 /// and the mode `wrap`. Any other file is clamped and has no mipmaps, because WebGL 1 allows nothing else for it.
 pub fn default_sampling(files: &Files, source: &Quoted, wrap: Wrap) -> Sampling {
-    let candidates = files.candidates(source.place.file, &source.text).unwrap_or_default();
+    let candidates = files.candidates(source.span.file, &source.text).unwrap_or_default();
     let size = candidates.iter().find_map(|candidate| match candidate {
         Origin::Disk(path) if path.is_file() => image_size(path),
         _ => None,

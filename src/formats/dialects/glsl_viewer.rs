@@ -286,7 +286,7 @@ fn video_timing(adapter: &mut Adapter, channel: usize) -> Result<Option<Timing>>
     };
     let kind = directive.kind();
     let source = &directive.source;
-    let Ok(Origin::Disk(path)) = adapter.files.find(source.place.file, source.path()) else {
+    let Ok(Origin::Disk(path)) = adapter.files.find(source.span.file, source.path()) else {
         return Ok(None);
     };
 
@@ -300,6 +300,6 @@ fn video_timing(adapter: &mut Adapter, channel: usize) -> Result<Option<Timing>>
     };
     match timing {
         Ok(timing) => Ok(Some(timing)),
-        Err(error) => Err(error.with_default_location(adapter.files.sources.locate(source.place))),
+        Err(error) => Err(error.with_default_location(adapter.files.sources.locate(source.span))),
     }
 }

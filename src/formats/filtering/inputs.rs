@@ -197,7 +197,7 @@ pub fn with_stock_inputs(project: &Project) -> Project {
     let stem = stock::by_name(STOCK_TEST_IMAGE).map(|stock| stock.stem);
     let stock_image = Input::Image(ImageInput {
         shape: Shape::Flat,
-        media: Media::from_site(Vec::new(), stem),
+        media: Media::from_shadertoy(Vec::new(), stem),
         flip: true,
     });
 

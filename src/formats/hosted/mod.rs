@@ -20,23 +20,10 @@ use std::path::Path;
 use self::ghostty::YAxis;
 pub(super) use self::isf::find_json_header;
 use super::filtering::ChainStage;
-use super::{LoadContext, LoadOptions};
+use super::{LoadContext, LoadOptions, Viewer};
 use crate::diagnostic::{Error, Result};
 use crate::syntax::Language;
 use crate::syntax::source::{FileId, Origin};
-
-/// A program whose shaders cannot always be recognised from their source, because they can look like Shadertoy's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "app", derive(clap::ValueEnum))]
-#[non_exhaustive]
-pub enum Viewer {
-    /// The Ghostty terminal on Linux, where y runs up
-    Ghostty,
-    /// The Ghostty terminal on macOS, where y runs down
-    GhosttyMetal,
-    /// twigl.app, in any of its four modes
-    Twigl,
-}
 
 /// Detects whether `file` is an ISF, gl-transitions, Ghostty, compute.toys, Bonzomatic or twigl shader, and loads it
 /// with the matching importer. Returns None if it is in none of these formats.

@@ -72,7 +72,7 @@ pub fn preprocess_between(
     let name = Path::new(&label).file_stem().unwrap_or_default().to_string_lossy();
     Pass {
         includes: preprocessed.includes,
-        survey: preprocessed.record,
+        preprocessing: preprocessed.record,
         version: Some(GlslProfile::Desktop),
         is_adapted: true,
         ..Pass::new(name.into_owned(), Role::Image, preprocessed.code, vec![file])

@@ -69,7 +69,7 @@ pub fn linear_texture_from_path(loading: &mut LoadContext, path: &Path) -> Input
 /// Returns the generated placeholder for the Shadertoy texture called `stock_name`, as a texture in linear colour.
 pub fn linear_placeholder(stock_name: &str) -> Input {
     let stem = stock::by_name(stock_name).map(|stock| stock.stem);
-    linear_texture(Media::from_site(Vec::new(), stem))
+    linear_texture(Media::from_shadertoy(Vec::new(), stem))
 }
 
 /// Returns a 2D texture input that decodes `media` to linear colour, and does not flip it.

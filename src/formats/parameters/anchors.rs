@@ -71,7 +71,7 @@ impl Project {
             return AnchorMatch::Lost;
         }
         let numbers = self.editable_numbers(file);
-        let Some(number) = numbers.iter().find(|number| ends.contains(&number.place.end)) else {
+        let Some(number) = numbers.iter().find(|number| ends.contains(&number.span.end)) else {
             return AnchorMatch::Lost;
         };
         // The literal may since have become a named parameter. One number's value cannot be set on a whole vector.

@@ -76,10 +76,10 @@ fn words_in(project: &Project, file: FileId, language: Language) -> Vec<SmolStr>
 fn mask_numbers(project: &Project, file: FileId, language: Language, numbers: &[EditableNumber]) -> Vec<MaskedToken> {
     let mut masked = Vec::new();
     for token in tokenize(&project.sources[file].text, language, file) {
-        let next_index = numbers.partition_point(|number| number.place.end < token.span.end);
+        let next_index = numbers.partition_point(|number| number.span.end < token.span.end);
         match numbers.get(next_index) {
-            Some(number) if number.place.start <= token.span.start => {
-                let is_sign = token.span.end < number.place.end;
+            Some(number) if number.span.start <= token.span.start => {
+                let is_sign = token.span.end < number.span.end;
                 if !is_sign {
                     masked.push(MaskedToken::Number(number.parameter.default.scalar));
                 }

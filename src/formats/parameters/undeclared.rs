@@ -26,7 +26,7 @@ const MAX_VALUE_BYTES: u32 = 400;
 #[derive(Clone, Debug)]
 pub struct EditableNumber {
     /// The span of the number, including its sign.
-    pub place: SourceSpan,
+    pub span: SourceSpan,
     pub parameter: Parameter,
     /// The component of the parameter that this number is. None means that it gives all components.
     pub component: Option<usize>,
@@ -73,7 +73,7 @@ impl Project {
         })?;
         Some(Parameter {
             name: name.to_owned(),
-            anchor: Some(self.anchor_at(number.place)),
+            anchor: Some(self.anchor_at(number.span)),
             ..number.parameter
         })
     }
@@ -97,7 +97,7 @@ impl Project {
     /// generated code.
     fn named_constants<'a>(&self, pass: &'a Pass) -> Vec<NamedConstant<'a>> {
         let mut constants = Vec::new();
-        for name in &pass.survey.macro_definitions {
+        for name in &pass.preprocessing.macro_definitions {
             let value = SourceSpan {
                 start: name.span.end,
                 ..self.sources.line_containing(name.span)
@@ -179,13 +179,13 @@ impl Project {
         // A number is identified by its end, which is the same with and without its sign.
         let mut by_end = HashMap::new();
         for number in self.named_numbers(file) {
-            by_end.insert(number.place.end, number);
+            by_end.insert(number.span.end, number);
         }
         for number in self.literal_numbers(file, pass.language()) {
-            by_end.entry(number.place.end).or_insert(number);
+            by_end.entry(number.span.end).or_insert(number);
         }
         let mut numbers: Vec<_> = by_end.into_values().collect();
-        numbers.sort_by_key(|number| number.place.start);
+        numbers.sort_by_key(|number| number.span.start);
         numbers
     }
 
@@ -197,7 +197,7 @@ impl Project {
             for ParameterDeclaration { literals, .. } in &parameter.declarations {
                 for (index, &span) in literals.iter().enumerate().filter(|(_, span)| span.file == file) {
                     numbers.push(EditableNumber {
-                        place: span,
+                        span,
                         parameter: parameter.clone(),
                         component: (literals.len() > 1).then_some(index),
                     });
@@ -247,7 +247,7 @@ impl Project {
             };
             let control = Control::guess("", &default, "");
             numbers.push(EditableNumber {
-                place: span,
+                span,
                 parameter: new_parameter(format!("{file_name}:{line}:{column}"), default, control, declaration),
                 component: None,
             });

@@ -44,7 +44,7 @@ impl PassLoader<'_> {
         let pass = Pass {
             target: self.target_name(file),
             includes: preprocessed.includes,
-            survey: preprocessed.record,
+            preprocessing: preprocessed.record,
             version: preprocessed.version,
             needs_vscode_macro: dialect.needs_vscode_macro,
             ..Pass::new(name, Role::Image, preprocessed.code, vec![file])
@@ -93,7 +93,7 @@ impl PassLoader<'_> {
             };
             sources.push(Quoted {
                 text: source.to_string_lossy().into_owned(),
-                place: SourceSpan::start_of(self.entry),
+                span: SourceSpan::start_of(self.entry),
             });
         }
         Ok(sources)

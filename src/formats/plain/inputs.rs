@@ -89,7 +89,7 @@ impl PassLoader<'_> {
         };
         let mut files = Vec::new();
         for name in &names {
-            files.push(self.find_media_file(name, source.place)?);
+            files.push(self.find_media_file(name, source.span)?);
         }
         let media = Media {
             color_space: directive.color_space,
@@ -103,7 +103,7 @@ impl PassLoader<'_> {
     fn cubemap_file_names(&mut self, pattern: &Quoted) -> Result<[String; 6]> {
         for faces in FACE_NAMES {
             let names = faces.map(|face| pattern.text.replace("{}", face));
-            if self.find_media_file(&names[0], pattern.place).is_ok() && pattern.text.contains("{}") {
+            if self.find_media_file(&names[0], pattern.span).is_ok() && pattern.text.contains("{}") {
                 return Ok(names);
             }
         }
@@ -117,7 +117,7 @@ impl PassLoader<'_> {
     fn find_media_file(&mut self, name: &str, span: SourceSpan) -> Result<(PathBuf, FileStamp)> {
         let quoted = Quoted {
             text: name.to_owned(),
-            place: span,
+            span,
         };
         let Origin::Disk(path) = self.resolve_path(&quoted)? else {
             return Err(Error::new("a built-in scene cannot read media files"));

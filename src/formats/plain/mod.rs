@@ -125,12 +125,12 @@ impl PassLoader<'_> {
             let file = self.loading.files.open(origin)?;
             Ok((file, self.visit(file)?))
         });
-        visited.map_err(|error| error.with_default_location(self.loading.files.sources.locate(name.place)))
+        visited.map_err(|error| error.with_default_location(self.loading.files.sources.locate(name.span)))
     }
 
     /// Resolves a path in a directive, relative to the file that contains the directive.
     fn resolve_path(&mut self, name: &Quoted) -> Result<Origin> {
-        self.loading.files.find(name.place.file, name.path())
+        self.loading.files.find(name.span.file, name.path())
     }
 
     /// Loads an entry file in which glslViewer's macros select several passes. Like glslViewer, it preprocesses the
@@ -243,7 +243,7 @@ impl PassLoader<'_> {
     fn bind_channels(&mut self, pass: &mut Pass, directives: &Directives) {
         for (slot, directive) in pass.channels.iter_mut().zip(&directives.channels) {
             let Some(directive) = directive else { continue };
-            let location = self.loading.files.sources.locate(directive.source.place);
+            let location = self.loading.files.sources.locate(directive.source.span);
             let input = self
                 .resolve_input(pass.file, directive)
                 .map_err(|error| error.with_default_location(location.clone()));

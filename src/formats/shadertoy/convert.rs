@@ -220,7 +220,7 @@ fn buffer_name(id: &str) -> Result<&'static str, String> {
 /// Returns the first of the stock music tracks, as an audio input.
 fn placeholder_music() -> Input {
     let music = stock::all().iter().find(|stock| stock.kind == MediaKind::Audio);
-    Input::Audio(Media::from_site(Vec::new(), music.map(|stock| stock.stem)))
+    Input::Audio(Media::from_shadertoy(Vec::new(), music.map(|stock| stock.stem)))
 }
 
 /// Converts a channel's filter and wrap settings from the JSON. Missing or unknown values mean nearest and repeat.

@@ -201,7 +201,7 @@ impl FileView<'_> {
         for symbol in locals.into_iter().chain(globals) {
             items.push(self.describe_symbol(symbol));
         }
-        for name in &self.pass.survey.macro_definitions {
+        for name in &self.pass.preprocessing.macro_definitions {
             items.push(self.describe_macro(name));
         }
         for parameter in &self.project.parameters {

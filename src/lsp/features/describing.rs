@@ -233,7 +233,7 @@ impl FileView<'_> {
                 });
             }
         }
-        for name in &self.pass.survey.macro_definitions {
+        for name in &self.pass.preprocessing.macro_definitions {
             if self.is_written_here(name) {
                 symbols.push(FileSymbol {
                     item: self.describe_macro(name),

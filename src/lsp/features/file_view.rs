@@ -47,12 +47,12 @@ impl<'a> FileView<'a> {
     /// range excludes the directive's own line and trailing white space, and empty branches are left out.
     pub fn inactive_branches(&self) -> Vec<Range<usize>> {
         let mut ranges = Vec::new();
-        for branch in &self.pass.survey.inactive_branches {
+        for branch in &self.pass.preprocessing.inactive_branches {
             if branch.file != self.file {
                 continue;
             }
             let mut passes = passes_reading(self.project, self.file);
-            let is_always_inactive = passes.all(|pass| pass.survey.inactive_branches.contains(branch));
+            let is_always_inactive = passes.all(|pass| pass.preprocessing.inactive_branches.contains(branch));
             let text = &self.text[branch.range()];
             let body_start = text.find('\n').map_or(text.len(), |newline| newline + 1);
             let body_end = text.trim_end().len();
@@ -112,7 +112,12 @@ impl<'a> FileView<'a> {
     /// the last that is above the offset or in another file, or else the first.
     pub(super) fn macro_at(&self, offset: usize) -> Option<&'a Token> {
         let word = &self.text[self.word_at(offset)];
-        let mut definitions = self.pass.survey.macro_definitions.iter().filter(|name| name.is(word));
+        let mut definitions = self
+            .pass
+            .preprocessing
+            .macro_definitions
+            .iter()
+            .filter(|name| name.is(word));
         let preceding = definitions
             .clone()
             .rfind(|name| name.span.file != self.file || name.span.start as usize <= offset);

@@ -14,7 +14,7 @@ pub fn caption(shader: &OpenShader) -> Option<String> {
     Some(match &inspected.inspection.view {
         View::Plain => subject.clone(),
         View::Nan => format!("{subject}: faulty pixels"),
-        View::Cost => format!("{subject}: loop rounds a pixel"),
+        View::Cost => format!("{subject}: loop iterations per pixel"),
         View::Work(None) => format!("{subject}: operations a pixel"),
         View::Work(Some(function)) => format!("{function}: operations a pixel"),
         View::Probe(line) => format!("probe of {}:{}", file_name(&line.file), line.number),

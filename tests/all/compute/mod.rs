@@ -4,7 +4,7 @@
 mod bonzomatic;
 mod counts;
 mod directives;
-mod faults;
+mod errors;
 mod redrawn_frames;
 mod sampling;
 mod toys;

@@ -150,7 +150,7 @@ fn the_json_file_supplies_sliders_textures_and_32_bit_floats() {
             .run("check a.wgsl")
             .succeeded()
             .stderr
-            .contains("stand-in for the texture \"wall\"")
+            .contains("placeholder for the texture \"wall\"")
     );
     std::fs::create_dir(folder.path("media")).unwrap();
     image::GrayImage::from_raw(1, 2, vec![188, 0])
@@ -204,7 +204,7 @@ fn errors_have_line_numbers_and_slang_is_rejected() {
     assert!(run.failed(1, "`nothing`").stderr.contains("a.wgsl:1:"));
     with_file("a.wgsl", &green_if("#workgroup_count paint X 1 1", "true"))
         .run("check a.wgsl")
-        .failed(1, "`X` is no number");
+        .failed(1, "`X` is neither a number");
     with_file("a.slang", "import std;")
         .run("check a.slang")
         .failed(1, "this is Slang");

@@ -36,7 +36,10 @@ fn a_missing_cubemap_or_volume_is_an_error_that_suggests_a_working_stock_texture
         folder.write(file, &text);
         folder
             .run(&format!("check {file}"))
-            .failed(1, &format!("this reads iChannel0 as {kind}, but nothing is on it"))
+            .failed(
+                1,
+                &format!("this reads iChannel0 as {kind}, but nothing is bound to it"),
+            )
             .failed(1, &format!("give {stock} as --texture"));
         let by_option = folder.render(&format!("{file} --texture {stock}"));
         folder.write(file, format!("#iChannel0 \"{stock}\"\n{text}"));
@@ -46,7 +49,7 @@ fn a_missing_cubemap_or_volume_is_an_error_that_suggests_a_working_stock_texture
     folder.write("a.glsl", glsl("O = texture(iChannel0, P);"));
     folder
         .run("check a.glsl --texture stock:forest")
-        .failed(1, "as a 2D texture, but a cubemap is on it");
+        .failed(1, "as a 2D texture, but a cubemap is bound to it");
     folder
         .run("check a.glsl --texture stock:forrest")
         .failed(1, "did you mean `forest`?");

@@ -291,7 +291,7 @@ fn bad_input_gets_an_error_and_the_server_keeps_running() {
 #[cfg(target_os = "linux")]
 #[test]
 fn the_server_survives_a_crash_of_its_compiler_process() {
-    let folder = Folder::new();
+    let folder = Folder::with_own_compiler();
     let mut editor = Editor::start(&folder);
     editor.edit("a.glsl", &glsl(""));
     let mut kill = std::process::Command::new("pkill");

@@ -40,7 +40,7 @@ impl Drop for StoppedCompiler {
 #[test]
 fn slow_requests_do_not_block_others_and_can_be_cancelled() {
     const HOVER: u64 = 100;
-    let folder = Folder::new();
+    let folder = Folder::with_own_compiler();
     let mut editor = Editor::start(&folder);
     editor.edit("a.glsl", &glsl("float d$ = 1.; O.r = d;"));
     let mut params = editor.cursor.clone();
@@ -99,7 +99,7 @@ fn slow_requests_do_not_block_others_and_can_be_cancelled() {
 
 #[test]
 fn a_keystroke_loads_only_the_shaders_that_read_its_file() {
-    let folder = Folder::new();
+    let folder = Folder::with_own_compiler();
     let log = File::create(folder.path("log")).unwrap();
     let mut editor = Editor::start_with(
         &folder,

@@ -15,7 +15,7 @@ fn hlsl(source: &str) -> String {
 fn no_loop_ends_in_continue_and_the_guard_needs_no_atomic() {
     let code = hlsl(&glsl("while (O.x < iTime) O.x += sin(P.x);"));
     assert!(
-        code.contains("verdict.Load(") && !code.contains("Interlocked") && !code.contains("continue;"),
+        code.contains("guard_status.Load(") && !code.contains("Interlocked") && !code.contains("continue;"),
         "{code}"
     );
 }
@@ -34,7 +34,7 @@ fn derivatives_are_removed_from_a_divergent_loop_but_kept_after_it() {
         glsl(&format!("{march} O = look(O.xy);"))
     ));
     assert_eq!(
-        [".Sample(", ".SampleLevel(", "verdict.Load("].map(|call| code.matches(call).count()),
+        [".Sample(", ".SampleLevel(", "guard_status.Load("].map(|call| code.matches(call).count()),
         [2, 2, 0],
         "{code}"
     );

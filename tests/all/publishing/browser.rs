@@ -8,7 +8,7 @@ use image::RgbImage;
 use serde_json::{Value, json};
 
 pub use super::webdriver::Engine;
-use super::webdriver::{Session, TIMEOUT};
+use super::webdriver::{Session, Settings, TIMEOUT};
 
 // WebDriver's characters for the keys that type none.
 pub const TAB: char = '\u{e004}';
@@ -45,33 +45,62 @@ impl Rectangle {
     }
 }
 
+/// A tab of its own in a browser that other tests use before and after.
 pub struct Browser {
-    session: Session,
+    /// This is `None` only while the tab is being dropped.
+    session: Option<Session>,
     tab: Value,
+    pages_opened: u32,
+}
+
+impl Drop for Browser {
+    fn drop(&mut self) {
+        let Some(mut session) = self.session.take() else { return };
+        // A test that failed may have left the browser in any state.
+        if !std::thread::panicking() {
+            session.call("browsingContext.close", json!({ "context": self.tab }));
+            session.release();
+        }
+    }
 }
 
 impl Browser {
     pub fn start(engine: Engine) -> Self {
-        Self::with_session(Session::start(engine, false))
+        Self::with_settings(Settings {
+            engine,
+            reduces_motion: false,
+        })
     }
 
     pub fn start_with_reduced_motion(engine: Engine) -> Self {
-        Self::with_session(Session::start(engine, true))
+        Self::with_settings(Settings {
+            engine,
+            reduces_motion: true,
+        })
     }
 
-    fn with_session(mut session: Session) -> Self {
+    fn with_settings(settings: Settings) -> Self {
+        let mut session = Session::acquire(settings);
         let tab = session.call("browsingContext.create", json!({ "type": "tab" }))["context"].take();
         let events = ["log.entryAdded", "network.beforeRequestSent"];
         session.call("session.subscribe", json!({ "events": events, "contexts": [tab] }));
-        let mut browser = Self { session, tab };
+        let mut browser = Self {
+            session: Some(session),
+            tab,
+            pages_opened: 0,
+        };
         browser.resize([800, 600]);
         browser
+    }
+
+    fn session(&mut self) -> &mut Session {
+        self.session.as_mut().unwrap()
     }
 
     #[track_caller]
     fn call_on_tab(&mut self, method: &str, mut parameters: Value) -> Value {
         parameters["context"] = self.tab.clone();
-        self.session.call(method, parameters)
+        self.session().call(method, parameters)
     }
 
     /// Returns what pages have thrown, and what they have requested other than themselves and what they hold.
@@ -80,7 +109,13 @@ impl Browser {
             Some(url) => details["navigation"].is_null() && !url.starts_with("data:"),
             None => details["level"] == "error",
         };
-        let details = self.session.events.iter().map(|event| &event["params"]);
+        let details = self
+            .session
+            .as_ref()
+            .unwrap()
+            .events
+            .iter()
+            .map(|event| &event["params"]);
         details.filter(is_wrong).collect()
     }
 
@@ -98,7 +133,7 @@ impl Browser {
     fn try_eval(&mut self, script: &str) -> Result<Value, String> {
         let expression = format!("Promise.resolve({script}).then(value => JSON.stringify(value ?? null))");
         let parameters = json!({ "expression": expression, "awaitPromise": true, "target": { "context": self.tab } });
-        let outcome = self.session.try_call("script.evaluate", parameters)?;
+        let outcome = self.session().try_call("script.evaluate", parameters)?;
         match outcome["result"]["value"].as_str() {
             Some(json) => Ok(serde_json::from_str(json).unwrap()),
             None => Err(outcome.to_string()),
@@ -124,13 +159,14 @@ impl Browser {
 
     /// Makes `script` run in each page before the page's own script.
     pub fn inject(&mut self, script: &str) {
-        let function = json!({ "functionDeclaration": format!("() => {{ {script} }}") });
-        self.session.call("script.addPreloadScript", function);
+        let function = json!({ "functionDeclaration": format!("() => {{ {script} }}"), "contexts": [self.tab] });
+        self.session().call("script.addPreloadScript", function);
     }
 
     pub fn open(&mut self, page: &Path, hash: &str) {
-        self.navigate("about:blank");
-        self.navigate(&format!("file://{}#{hash}", page.display()));
+        // A new query makes the browser load the file again, which a new hash alone would not.
+        self.pages_opened += 1;
+        self.navigate(&format!("file://{}?{}#{hash}", page.display(), self.pages_opened));
     }
 
     pub fn navigate(&mut self, url: &str) {

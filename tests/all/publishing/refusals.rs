@@ -44,7 +44,8 @@ fn a_parameter_that_must_be_constant_is_named() {
     );
     let run = folder.run("bundle a.glsl -o page.html").succeeded();
     assert!(
-        run.stderr.contains("no slider for what has to be compiled in: N\n"),
+        run.stderr
+            .contains("no slider for parameters that must be compile-time constants: N\n"),
         "{}",
         run.stderr
     );

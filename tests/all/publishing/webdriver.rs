@@ -1,21 +1,27 @@
 //! Starts Chromium or Firefox, and talks to it through WebDriver BiDi.
+//!
+//! A browser takes seconds to start, so a test returns its browser to a pool, and the next test opens a new tab in it.
 
 use std::io::{BufRead, BufReader, Read};
 use std::net::TcpStream;
+use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use serde_json::{Value, json};
 use tungstenite::WebSocket;
 
-use crate::window::display::Display;
-
 /// Only a test that fails waits this long.
 pub const TIMEOUT: Duration = Duration::from_secs(120);
 
+/// A shell script that runs its arguments until its stdin is closed. It then ends its whole process group and deletes
+/// HOME. The pool is a static that is never dropped, so only the end of the test process closes stdin.
+const SUPERVISOR: &str = r#""$@" 2>&1 & exec >&-; read _; trap '' TERM; kill 0; wait; sleep 1; rm -rf "$HOME""#;
 const START_ATTEMPTS: u32 = 5;
 const CHROMIUM_FLAGS: &str = "--headless --no-sandbox --mute-audio --hide-scrollbars --use-gl=angle --use-angle=gl-egl \
-    --enable-gpu --ignore-gpu-blocklist --disable-gpu-watchdog --disable-quic --disable-component-update";
+    --enable-gpu --ignore-gpu-blocklist --disable-gpu-watchdog --disable-quic --disable-component-update \
+    --process-per-site --disable-features=SpareRendererForSitePerProcess,RenderDocument";
 const FIREFOX_PREFERENCES: &str = r#"
     user_pref("webgl.force-enabled", true);
     user_pref("media.volume_scale", "0.0");
@@ -28,67 +34,71 @@ pub enum Engine {
     Firefox,
 }
 
+/// What a browser is started with. Tests can share only a browser whose settings are the same.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Settings {
+    pub engine: Engine,
+    pub reduces_motion: bool,
+}
+
+/// The browsers that no test is using.
+static IDLE_SESSIONS: Mutex<Vec<Session>> = Mutex::new(Vec::new());
+
+/// A running browser, and the connection to it.
 pub struct Session {
-    process: Child,
+    settings: Settings,
+    /// The shell that runs [`SUPERVISOR`]. The browser ends when this child's stdin is closed.
+    _supervisor: Child,
     socket: WebSocket<TcpStream>,
     last_id: u64,
     /// The events that have arrived while waiting for answers.
     pub events: Vec<Value>,
-    /// Firefox has no WebGL without an X server, even when it is headless.
-    _display: Option<Display>,
-    _home: tempfile::TempDir,
 }
 
 impl Session {
-    /// A test that finds no browser fails; it does not skip.
-    pub fn start(engine: Engine, reduces_motion: bool) -> Self {
-        let home = tempfile::tempdir().unwrap();
-        let mut capabilities = json!({});
-        let mut command;
-        match engine {
-            Engine::Chromium => {
-                let mut flags: Vec<_> = CHROMIUM_FLAGS.split_whitespace().collect();
-                if reduces_motion {
-                    flags.push("--force-prefers-reduced-motion");
-                }
-                capabilities["goog:chromeOptions"] = json!({ "args": flags });
-                command = Command::new("chromedriver");
-                command.arg("--port=0").stdout(Stdio::piped()).stderr(Stdio::null());
-            }
-            Engine::Firefox => {
-                let motion = format!("user_pref(\"ui.prefersReducedMotion\", {});", u8::from(reduces_motion));
-                std::fs::write(home.path().join("user.js"), FIREFOX_PREFERENCES.to_owned() + &motion).unwrap();
-                command = Command::new("firefox-esr");
-                command.args(["--headless", "--remote-debugging-port=0", "--profile"]);
-                command.arg(home.path()).stdout(Stdio::null()).stderr(Stdio::piped());
-            }
+    /// Takes a browser from the pool, or starts one. A test that finds no browser fails; it does not skip.
+    pub fn acquire(settings: Settings) -> Self {
+        let mut idle = IDLE_SESSIONS.lock().unwrap();
+        if let Some(index) = idle.iter().position(|session| session.settings == settings) {
+            return idle.swap_remove(index);
         }
-        command.env("HOME", home.path()).env("TMPDIR", home.path());
-        let display = (engine == Engine::Firefox).then(|| Display::start(home.path()));
-        match &display {
-            Some(display) => command.env("DISPLAY", &display.name),
-            None => command.env_remove("DISPLAY"),
-        };
+        drop(idle);
+        Self::start(settings)
+    }
+
+    /// Returns the browser to the pool.
+    pub fn release(mut self) {
+        self.events.clear();
+        IDLE_SESSIONS.lock().unwrap().push(self);
+    }
+
+    fn start(settings: Settings) -> Self {
         // chromedriver takes a free port for IPv6, and exits if another test has the same number for IPv4.
-        let started = (0..START_ATTEMPTS).find_map(|_| spawn(&mut command, engine));
-        let (process, port) = started.expect("the browser did not start");
+        let started = (0..START_ATTEMPTS).find_map(|_| spawn(settings));
+        let (supervisor, port) = started.expect("the browser did not start");
 
         let stream = TcpStream::connect(("127.0.0.1", port)).unwrap();
         stream.set_read_timeout(Some(TIMEOUT)).unwrap();
         stream.set_nodelay(true).unwrap();
         let (socket, _) = tungstenite::client(format!("ws://127.0.0.1:{port}/session"), stream).unwrap();
         let mut session = Self {
-            process,
+            settings,
+            _supervisor: supervisor,
             socket,
             last_id: 0,
             events: Vec::new(),
-            _display: display,
-            _home: home,
         };
-        session.call(
-            "session.new",
-            json!({ "capabilities": { "alwaysMatch": capabilities } }),
-        );
+
+        let mut capabilities = json!({});
+        if settings.engine == Engine::Chromium {
+            let mut flags: Vec<_> = CHROMIUM_FLAGS.split_whitespace().collect();
+            if settings.reduces_motion {
+                flags.push("--force-prefers-reduced-motion");
+            }
+            capabilities["goog:chromeOptions"] = json!({ "args": flags });
+        }
+        let request = json!({ "capabilities": { "alwaysMatch": capabilities } });
+        session.call("session.new", request);
         session
     }
 
@@ -120,26 +130,40 @@ impl Session {
     }
 }
 
-impl Drop for Session {
-    fn drop(&mut self) {
-        let _ = self.try_call("browser.close", json!({}));
-        let _ = self.process.kill();
-        let _ = self.process.wait();
-    }
-}
-
-/// Runs `command`, and returns its process and the port that it listens on. Returns `None` if it exits at once.
-fn spawn(command: &mut Command, engine: Engine) -> Option<(Child, u16)> {
-    let mut process = command.spawn().expect("the browser is needed");
-    let port = match engine {
-        Engine::Chromium => announced_port(process.stdout.take().unwrap(), "started successfully on port "),
-        Engine::Firefox => announced_port(process.stderr.take().unwrap(), "listening on ws://127.0.0.1:"),
+/// Starts a browser under [`SUPERVISOR`], and returns that shell and the port that the browser listens on. Returns
+/// `None` if the browser exits at once.
+fn spawn(settings: Settings) -> Option<(Child, u16)> {
+    let home = tempfile::tempdir().unwrap().keep();
+    let mut command = Command::new("sh");
+    command.args(["-c", SUPERVISOR, "sh"]);
+    let port_prefix = match settings.engine {
+        Engine::Chromium => {
+            command.args(["chromedriver", "--port=0"]);
+            "started successfully on port "
+        }
+        Engine::Firefox => {
+            let reduces_motion = u8::from(settings.reduces_motion);
+            let motion = format!("user_pref(\"ui.prefersReducedMotion\", {reduces_motion});");
+            std::fs::write(home.join("user.js"), FIREFOX_PREFERENCES.to_owned() + &motion).unwrap();
+            // Firefox has no WebGL without an X server, even when it is headless.
+            command.args(["xvfb-run", "--auto-servernum", "firefox-esr"]);
+            command.args(["--headless", "--remote-debugging-port=0", "--profile"]);
+            command.arg(&home);
+            "listening on ws://127.0.0.1:"
+        }
     };
-    let Some(port) = port else {
-        let _ = process.wait();
+    command.env("HOME", &home).env("TMPDIR", &home).env_remove("DISPLAY");
+    command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null());
+    let mut supervisor = command.process_group(0).spawn().unwrap();
+
+    let Some(port) = announced_port(supervisor.stdout.take().unwrap(), port_prefix) else {
+        supervisor.wait().unwrap();
         return None;
     };
-    Some((process, port))
+    Some((supervisor, port))
 }
 
 /// Reads a program's output up to the port number that follows `prefix`, and discards the rest in the background.

@@ -20,6 +20,8 @@ use super::harness::poll;
 use crate::support::Run;
 
 pub const SCREEN: [u32; 2] = [800, 600];
+/// Xvfb's arguments to leave out the GLX extension, which takes longer to load than all the rest of the server.
+pub const WITHOUT_GLX: &[&str] = &["-extension", "GLX"];
 
 /// A child that does not outlive its test.
 pub struct Process(pub Child);
@@ -50,11 +52,12 @@ pub struct Display {
 }
 
 impl Display {
+    /// Starts a server [`WITHOUT_GLX`].
     pub fn start(home: &Path) -> Self {
-        Self::start_with(home, &[])
+        Self::start_with(home, WITHOUT_GLX)
     }
 
-    /// Starts the server with further arguments.
+    /// Starts a server with these arguments, besides those that every test needs.
     pub fn start_with(home: &Path, arguments: &[&str]) -> Self {
         let mut server = Command::new("Xvfb");
         server.args(arguments);

@@ -75,7 +75,7 @@ fn a_dragged_literal_and_a_plain_constant_are_written_and_carried_by_a_screensho
 
 #[test]
 fn a_number_that_has_been_edited_once_is_edited_again_with_no_compile() {
-    let (folder, text) = (Folder::new(), |green: &str| {
+    let (folder, text) = (Folder::with_own_compiler(), |green: &str| {
         glsl(&format!("O = vec4(0, abs({green}), 1, 1);"))
     });
     folder.write("a.glsl", text("0.0"));

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use image::RgbImage;
 
-use super::display::{Display, Process};
+use super::display::{Display, Process, WITHOUT_GLX};
 use crate::support::{FAULTS_VARIABLE, Folder, Run, glsl};
 
 pub use crate::support::GREEN;
@@ -73,7 +73,7 @@ impl<'a> Viewer<'a> {
     }
 
     pub fn open_with(folder: &'a Folder, arguments: &str, adjust: impl FnOnce(&mut Command) -> &mut Command) -> Self {
-        Self::open_on_server(folder, &[], arguments, adjust)
+        Self::open_on_server(folder, WITHOUT_GLX, arguments, adjust)
     }
 
     /// Opens the window on an X server that is started with `server_arguments`.

@@ -121,7 +121,7 @@ fn what_cannot_be_played_is_said_at_once() {
         ("a.glsl gone.glsl", 1, "cannot read gone.glsl"),
         ("empty", 1, "a folder with no shader in it"),
         ("a.glsl a.glsl --set FOG=1", 1, "FOG"),
-        ("a.glsl a.glsl --transition a.glsl", 1, "reads no picture"),
+        ("a.glsl a.glsl --transition a.glsl", 1, "reads no image"),
         ("a.glsl a.glsl --transition mixed.glsl", 1, "it has no `progress`"),
         ("a.glsl a.glsl --transition typo.glsl", 1, "getFromColour"),
         ("a.glsl --every 0", 2, "give seconds, above 0"),

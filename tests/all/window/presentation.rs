@@ -1,6 +1,6 @@
 //! How frames reach the screen, and on which path they are drawn.
 
-use super::display::Display;
+use super::display::{Display, WITHOUT_GLX};
 use super::harness::*;
 use crate::support::{FAULTS_VARIABLE, Folder, Run, glsl};
 
@@ -52,12 +52,12 @@ fn a_window_that_nothing_can_present_to_ends_with_an_error() {
 }
 
 #[test]
-fn the_window_works_on_a_server_without_glx() {
+fn the_window_works_on_a_server_with_glx_and_on_one_without() {
     let folder = cornered();
-    let viewer = Viewer::open_on_server(&folder, &["-extension", "GLX"], "a.glsl --size 320x180", |command| {
-        command
-    });
-    viewer.wait_for_color(GREEN);
+    for server_arguments in [&[], WITHOUT_GLX] {
+        let viewer = Viewer::open_on_server(&folder, server_arguments, "a.glsl --size 320x180", |command| command);
+        viewer.wait_for_color(GREEN);
+    }
 }
 
 #[test]

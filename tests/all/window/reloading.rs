@@ -81,7 +81,7 @@ fn a_save_while_paused_shows_the_new_code_at_the_same_time() {
 
 #[test]
 fn frames_go_on_during_a_compile_and_the_last_edit_wins() {
-    let folder = Folder::new();
+    let folder = Folder::with_own_compiler();
     folder.write("a.glsl", showing(&["iFrame", "1"]));
     let viewer = Viewer::small(&folder, "");
     viewer.wait_for_numbers(|[_, version]| version == 1);

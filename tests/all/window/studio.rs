@@ -10,7 +10,7 @@ fn tinted(declaration: &str) -> String {
 
 #[test]
 fn a_slider_changes_the_picture_with_no_compile_and_its_clicks_stay_its_own() {
-    let folder = Folder::new();
+    let folder = Folder::with_own_compiler();
     let body = "O = vec4(iMouse.x + texelFetch(iChannel0, ivec2(53, 2), 0).x, X, 1, 1);";
     folder.write(
         "a.glsl",

@@ -65,7 +65,7 @@ pub fn preprocess_shader(
 
     let pass = Pass {
         includes: preprocessed.includes,
-        survey: preprocessed.record,
+        preprocessing: preprocessed.record,
         is_adapted: true,
         storages: textures.into_iter().map(|texture| texture.storage).collect(),
         canvas_constants: calculator.into_constants(),

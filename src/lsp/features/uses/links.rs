@@ -241,8 +241,8 @@ impl<'a> Linker<'a> {
     /// arguments of directives such as `#iUniform` and `#iCompute`.
     fn link_directives(&mut self) {
         let active = self.active_spans();
-        let survey = &self.unit.pass.survey;
-        let definitions = survey.macro_definitions.iter().filter(|defined| defined.is(self.name));
+        let record = &self.unit.pass.preprocessing;
+        let definitions = record.macro_definitions.iter().filter(|defined| defined.is(self.name));
         let definitions: Vec<_> = definitions.map(|defined| defined.span).collect();
         let is_macro = !definitions.is_empty();
         // A viewer's prelude defines macros too, and is not among the unit's files.

@@ -82,7 +82,7 @@ impl<'a> TranslationUnit<'a> {
     pub fn with_inactive_branches(&self) -> Code {
         let code = self.active_code();
         code.edited(|edits| {
-            for &branch in &self.pass.survey.inactive_branches {
+            for &branch in &self.pass.preprocessing.inactive_branches {
                 let Some(index) = self.files.iter().position(|&file| file == branch.file) else {
                     continue;
                 };

@@ -19,7 +19,7 @@ use crate::viewer::theme::{ACCENT, INSET, LINE, SECONDARY_TEXT, TEXT};
 
 const VIEWS: [Segment<View>; 4] = [
     Segment::new(View::Plain, "colour"),
-    Segment::new(View::Nan, "faults"),
+    Segment::new(View::Nan, "NaN"),
     Segment::new(View::Work(None), "work"),
     Segment::new(View::Cost, "loops"),
 ];

@@ -21,7 +21,7 @@ fn each_error_is_reported_at_its_line() {
         (
             "#iCompute f M\nvoid f() {}",
             1,
-            "`M` is no macro and no global constant",
+            "`M` is neither a macro nor a global constant",
         ),
         ("#iCompute f 0\nvoid f() {}", 1, "at least 1"),
         ("#iCompute f 2 ** 3\nvoid f() {}", 1, "not a valid expression"),
@@ -109,7 +109,7 @@ fn passes_must_declare_shared_storage_identically() {
     folder.write("a.glsl", folder.read("a.glsl").replace("int a", "float a"));
     folder
         .run("bundle a.glsl -o a.json")
-        .failed(1, "the site has no storage buffers");
+        .failed(1, "Shadertoy has no storage buffers");
 }
 
 #[test]

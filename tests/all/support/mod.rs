@@ -1,5 +1,7 @@
 //! What the tests share: a scratch folder to run the real binary in, and drawing through the library.
 
+mod shared_compiler;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
@@ -15,8 +17,11 @@ pub const FAULTS_VARIABLE: &str = "HALFSHADE_PRETEND";
 /// A test that finds no adapter fails; it does not skip.
 pub static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::new(None).expect("the tests need a GPU adapter"));
 
-/// A folder that is the binary's working folder and its home, and goes when the test ends.
-pub struct Folder(tempfile::TempDir);
+/// A temporary folder to run the binary in. It is deleted when the test ends.
+pub struct Folder {
+    directory: tempfile::TempDir,
+    uses_shared_compiler: bool,
+}
 
 /// How a run of the binary ended.
 #[derive(Debug)]
@@ -28,11 +33,22 @@ pub struct Run {
 
 impl Folder {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        Self {
+            directory: tempfile::tempdir().unwrap(),
+            uses_shared_compiler: true,
+        }
+    }
+
+    /// Returns a folder in which the binary starts its own GLSL compiler processes, for a test of those processes.
+    pub fn with_own_compiler() -> Self {
+        Self {
+            uses_shared_compiler: false,
+            ..Self::new()
+        }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.directory.path().join(name)
     }
 
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> &Self {
@@ -63,11 +79,14 @@ impl Folder {
     pub fn command(&self) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_halfshade"));
         command
-            .current_dir(self.0.path())
+            .current_dir(self.directory.path())
             .env("XDG_DATA_HOME", self.path("data"));
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
         let missing_bus = format!("unix:path={}", self.path("no-bus").display());
         command.env("DBUS_SESSION_BUS_ADDRESS", missing_bus);
+        if self.uses_shared_compiler {
+            command.env(shared_compiler::VARIABLE, &*shared_compiler::ADDRESS);
+        }
         command
     }
 
@@ -80,7 +99,12 @@ impl Folder {
         // A child writes it: a file that this process holds open while another test forks cannot be run.
         let write = "printf '#!/bin/sh\\n%s\\n' \"$0\" > ffmpeg; chmod +x ffmpeg";
         let text = format!("PATH='{path}'\n{listing}\n{script}");
-        Run::of(Command::new("sh").args(["-c", write, &text]).current_dir(self.0.path())).succeeded();
+        Run::of(
+            Command::new("sh")
+                .args(["-c", write, &text])
+                .current_dir(self.directory.path()),
+        )
+        .succeeded();
     }
 
     /// Runs the binary on a GPU that acts as the words of HALFSHADE_PRETEND say.
