@@ -117,8 +117,8 @@ impl Listing {
             }
             styled.append(&text[position..token.bytes.start], COMMENT);
             if let Some(number) = self.number_at(token.bytes.start) {
-                styled.append_number(number, &text[number.place.range()], overrides);
-                position = number.place.end as usize;
+                styled.append_number(number, &text[number.span.range()], overrides);
+                position = number.span.end as usize;
             } else {
                 styled.append(&text[token.bytes.clone()], token.color);
                 position = token.bytes.end;
@@ -130,7 +130,7 @@ impl Listing {
 
     /// Returns the draggable number that starts at this byte of the file.
     fn number_at(&self, byte: usize) -> Option<&EditableNumber> {
-        let start_of = |number: &EditableNumber| number.place.start as usize;
+        let start_of = |number: &EditableNumber| number.span.start as usize;
         let index = self.numbers.binary_search_by_key(&byte, start_of).ok()?;
         Some(&self.numbers[index])
     }
