@@ -94,7 +94,8 @@ fn replace_value_read(function: &mut Function, read: &ArrayRead, callee: Handle<
 }
 
 /// Turns the pointer `&array[index]` of `read` into a pointer to a new local variable. Returns the statements that load
-/// the array, call `callee` to select the element, and store the element in that variable.
+/// the array, call `callee` to select the element, and store the element in that variable. Some drivers
+/// compile a dynamically indexed array very slowly, which `callee` avoids.
 fn replace_pointer_read(function: &mut Function, read: &ArrayRead, callee: Handle<Function>) -> Block {
     let expressions = &mut function.expressions;
     let array = expressions.append(Expression::Load { pointer: read.array }, Span::UNDEFINED);

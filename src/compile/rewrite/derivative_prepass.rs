@@ -148,8 +148,11 @@ impl DerivativePrepass {
         text + &format!("fn exchange_all() {{ {exchanges} }}\n")
     }
 
-    /// Inserts the code that selects a slot before each derivative, and that resets the shader's globals before each
-    /// run. This must be the first rewrite that is applied, because it relies on the loops that were analysed.
+    /// Prepares the shader to run twice: once to record the operand of each derivative in an array slot, and once to
+    /// use the results. Inserts the code that selects a slot before each derivative, and that resets the shader's
+    /// globals before each run.
+    ///
+    /// This must be the first rewrite that is applied, because it relies on the loops that were analysed.
     pub fn apply(&self, linked: &mut LinkedModule) {
         let get_slot = linked.glue_function("slot_now");
         let set_slot = linked.glue_function("slot_set");

@@ -43,7 +43,8 @@ impl JobPlan {
         let mut plan = Self::load(request, &request.inputs, None)?;
         let plain = Inspection::default();
         let inspection = request.inspection.as_ref().unwrap_or(&plain);
-        plan.project = plan.project.inspect(inspection, true)?;
+        let raw = true;
+        plan.project = plan.project.inspect(inspection, raw)?;
         Ok(plan)
     }
 

@@ -38,6 +38,7 @@ pub struct SourceInliner<'a> {
 }
 
 impl<'a> SourceInliner<'a> {
+    /// Creates an inliner that writes `pass` as one text for the program `consumer`, and leaves the `unused` spans out.
     pub fn new(project: &'a Project, pass: &'a Pass, unused: &'a [SourceSpan], consumer: Consumer) -> Self {
         Self {
             project,

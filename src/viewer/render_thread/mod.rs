@@ -34,7 +34,8 @@ pub struct RenderThread {
 }
 
 impl RenderThread {
-    /// Starts a thread that draws on the device of its scenes, and makes images on `window_gpu`.
+    /// Starts a thread that renders each scene on the GPU device that the scene was built for, and copies each frame
+    /// into a texture on `window_gpu` for display.
     pub fn start(window_gpu: &Gpu, times_passes: bool, events: EventSender<RenderEvent>) -> Self {
         let (messages, inbox) = mpsc::channel();
         let shared = Arc::<Shared>::default();

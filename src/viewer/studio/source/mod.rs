@@ -237,7 +237,7 @@ fn heat_of(measured: &Measurements, file_name: &str, number: usize) -> Option<He
         .lines
         .iter()
         .find(|line| is_at(&line.location, file_name, number))?;
-    // The first line is the user's most expensive one.
+    // The lines are sorted by cost, with the user's code ahead of the library's.
     let max_total = measured.lines.first()?.total.max(line.total);
     Some(Heat {
         own: line.share,
