@@ -44,7 +44,7 @@ fn every_case_is_green_on_a_simulated_gpu_with_many_quirks() {
     each_case(|folder, name| {
         let quirks = "fxc,no-timestamps,default-limits,dirty-memory,kills=5";
         folder
-            .run_pretending(quirks, &format!("render {name} {MOMENT} -o a.png"))
+            .run_with_faults(quirks, &format!("render {name} {MOMENT} -o a.png"))
             .succeeded();
         assert_flat(&folder.image("a.png"), GREEN, name);
     });

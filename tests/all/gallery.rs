@@ -1,4 +1,4 @@
-//! The gallery, the starters and the tutorial: all of it draws, and draws without faults.
+//! Every shader of the gallery, the starters and the tutorial renders without NaNs or exhausted ray marches.
 
 use std::path::{Path, PathBuf};
 
@@ -7,21 +7,21 @@ use halfshade::{LoadOptions, Project};
 use crate::library::{LANGUAGES, draw, list, read};
 use crate::support::{floats, repository, shader_floats};
 
-/// Canvas sizes and times: the first frame, an upright canvas, and a wide one much later.
-const MOMENTS: [([u32; 2], f64); 3] = [([96, 54], 0.0), ([37, 65], 2.5), ([120, 40], 47.0)];
-/// A pass that keeps state has to play every frame before the one that is wanted.
-const LONGEST_PLAY: f64 = 4.0;
-/// Storage does not shrink with the canvas.
-const LONGEST_PLAY_WITH_STORAGE: f64 = 0.1;
+/// Canvas sizes and times to test: the first frame, a portrait canvas, and a wide one much later.
+const SIZES_AND_TIMES: [([u32; 2], f64); 3] = [([96, 54], 0.0), ([37, 65], 2.5), ([120, 40], 47.0)];
+/// The latest time, in seconds, at which a stateful pass is tested, because it has to render all earlier frames.
+const MAX_TIME_WITH_STATE: f64 = 4.0;
+/// The latest time, in seconds, at which a scene with storage is tested. Storage does not shrink with the canvas.
+const MAX_TIME_WITH_STORAGE: f64 = 0.1;
 
-fn names() -> Vec<String> {
+fn scene_names() -> Vec<String> {
     read(&repository("shaders/gallery/order.txt"))
         .lines()
         .map(str::to_owned)
         .collect()
 }
 
-/// The files of a scene in one language, with the entry first.
+/// Returns the files of a scene in one language, with the entry file first.
 fn files(name: &str, language: &str) -> Vec<PathBuf> {
     let scene = repository("shaders/gallery").join(name);
     let mut files = if scene.is_dir() {
@@ -34,13 +34,14 @@ fn files(name: &str, language: &str) -> Vec<PathBuf> {
     files
 }
 
-/// The pass, changed to add 1e9 to red where a march ran out of steps, and to green where a clamp hid a NaN.
-fn with_faults_marked(source: &str, is_wgsl: bool) -> String {
+/// Returns the source of a pass, changed to add 1e9 to red where a march ran out of steps, and to green where a clamp
+/// hid a NaN.
+fn with_errors_marked(source: &str, is_wgsl: bool) -> String {
     let main = if is_wgsl {
         "fn mainImage(pixel: vec2f) -> vec4f {
             let color = drawPass(pixel);
-            let faults = vec4f(f32(hsRanOutOfSteps), f32(hsMetNan), 0.0, 0.0);
-            return color + 1e9 * faults;
+            let errors = vec4f(f32(hsRanOutOfSteps), f32(hsMetNan), 0.0, 0.0);
+            return color + 1e9 * errors;
         }"
     } else {
         "void mainImage(out vec4 color, in vec2 pixel) {
@@ -54,27 +55,32 @@ fn with_faults_marked(source: &str, is_wgsl: bool) -> String {
     )
 }
 
-fn assert_faultless(file: &Path, moments: &[([u32; 2], f64)]) {
-    let source = with_faults_marked(&read(file), file.extension().unwrap() == "wgsl");
+/// Asserts that a pass is not blank, and has no NaN and no exhausted march, at each size and time.
+fn assert_renders_cleanly(file: &Path, sizes_and_times: &[([u32; 2], f64)]) {
+    let source = with_errors_marked(&read(file), file.extension().unwrap() == "wgsl");
     let keeps_state = list(file.parent().unwrap())
         .iter()
-        .any(|one| one.is_file() && read(one).contains("\"self\""));
+        .any(|sibling| sibling.is_file() && read(sibling).contains("\"self\""));
     let siblings = if file.parent().unwrap().ends_with("gallery") {
         vec![file.to_owned()]
     } else {
         list(file.parent().unwrap())
     };
-    let has_storage = siblings.iter().any(|one| read(one).contains("#iStorage"));
-    for &(size, time) in moments {
-        let time = if keeps_state { time.min(LONGEST_PLAY) } else { time };
+    let has_storage = siblings.iter().any(|sibling| read(sibling).contains("#iStorage"));
+    for &(size, time) in sizes_and_times {
+        let time = if keeps_state {
+            time.min(MAX_TIME_WITH_STATE)
+        } else {
+            time
+        };
         let time = if has_storage {
-            time.min(LONGEST_PLAY_WITH_STORAGE)
+            time.min(MAX_TIME_WITH_STORAGE)
         } else {
             time
         };
         let pixels = draw(file, &source, size, time);
         let context = format!("{} at {size:?} and {time} s", file.display());
-        let count = |fault: fn(&&[f32; 4]) -> bool| pixels.iter().filter(fault).count();
+        let count = |predicate: fn(&&[f32; 4]) -> bool| pixels.iter().filter(predicate).count();
         assert_eq!(
             count(|pixel| pixel.iter().any(|value| !value.is_finite()) || pixel[1] > 1e8),
             0,
@@ -90,7 +96,7 @@ fn assert_faultless(file: &Path, moments: &[([u32; 2], f64)]) {
 
 #[test]
 fn every_scene_is_listed_described_and_has_a_slider() {
-    let mut listed = names();
+    let mut listed = scene_names();
     listed.sort();
     let stem = |entry: &PathBuf| entry.file_stem().unwrap().to_string_lossy().into_owned();
     let mut present: Vec<_> = list(&repository("shaders/gallery"))
@@ -116,8 +122,8 @@ fn every_scene_is_listed_described_and_has_a_slider() {
 }
 
 #[test]
-fn twins_have_the_same_files_comments_and_parameters() {
-    for name in names() {
+fn glsl_and_wgsl_versions_have_the_same_files_comments_and_parameters() {
+    for name in scene_names() {
         let [glsl, wgsl] = LANGUAGES.map(|language| {
             let comments = |file: &PathBuf| {
                 let source = read(file).replace(&format!(".{language}"), "");
@@ -138,8 +144,8 @@ fn twins_have_the_same_files_comments_and_parameters() {
 }
 
 #[test]
-fn twins_draw_the_same_picture() {
-    for name in names() {
+fn glsl_and_wgsl_versions_render_the_same_image() {
+    for name in scene_names() {
         let [glsl, wgsl] =
             LANGUAGES.map(|language| shader_floats(format!("gallery:{name}.{language}"), [192, 108], 0.3));
         let is_same = |(a, b): &(&[f32; 4], &[f32; 4])| (0..3).all(|i| (a[i] - b[i]).abs() <= 0.01);
@@ -152,11 +158,11 @@ fn twins_draw_the_same_picture() {
 
 #[test]
 fn no_pass_of_any_scene_has_a_nan_or_an_exhausted_march() {
-    // Twins draw the same, so they share the moments between them.
-    for (language, moments) in [("glsl", &MOMENTS[..2]), ("wgsl", &MOMENTS[2..])] {
-        let all_files = names().into_iter().flat_map(|name| files(&name, language));
+    // Both languages render the same image, so the sizes and times are split between them.
+    for (language, sizes_and_times) in [("glsl", &SIZES_AND_TIMES[..2]), ("wgsl", &SIZES_AND_TIMES[2..])] {
+        let all_files = scene_names().into_iter().flat_map(|name| files(&name, language));
         for file in all_files.filter(|file| read(file).contains("mainImage")) {
-            assert_faultless(&file, moments);
+            assert_renders_cleanly(&file, sizes_and_times);
         }
     }
 }
@@ -175,7 +181,7 @@ fn the_path_tracer_counts_its_samples_and_its_noise_falls() {
         pixels
             .iter()
             .zip(&late)
-            .map(|(pixel, goal)| (pixel[1].min(1.0) - goal[1].min(1.0)).abs())
+            .map(|(pixel, reference)| (pixel[1].min(1.0) - reference[1].min(1.0)).abs())
             .sum::<f32>()
     };
     // Sixteen times the samples leave a quarter of the noise, or somewhat more where rare paths are bright.
@@ -188,14 +194,14 @@ fn the_path_tracer_counts_its_samples_and_its_noise_falls() {
 }
 
 #[test]
-fn faults_are_noticed() {
+fn the_error_markers_detect_a_nan_and_an_exhausted_march() {
     let source = "#define HS_MARCH_STEPS 3\n#include <halfshade/color>\n#include <halfshade/march>
         vec2 hsScene(vec3 p) { return p.yy; }
         void mainImage(out vec4 color, in vec2 pixel) {
             HsHit hit = hsMarch(HsRay(vec3(1.0), vec3(1.0, 0.0, 0.0)), 9.0);
             color = hsDisplay(hsAces(hit.position / iTime), pixel);
         }";
-    let [exhausted, nan, ..] = floats("faulty.glsl", &with_faults_marked(source, false), [1, 1], 0.0)[0];
+    let [exhausted, nan, ..] = floats("faulty.glsl", &with_errors_marked(source, false), [1, 1], 0.0)[0];
     assert!(exhausted > 1e8 && nan > 1e8);
 }
 
@@ -205,7 +211,7 @@ fn starters_and_tutorial_steps_draw() {
         .iter()
         .chain(&list(&repository("docs/tutorial")))
     {
-        assert_faultless(file, &MOMENTS[..1]);
+        assert_renders_cleanly(file, &SIZES_AND_TIMES[..1]);
     }
 }
 
@@ -230,7 +236,7 @@ fn starters_draw_the_same_in_both_languages() {
 }
 
 #[test]
-fn the_tutorial_quotes_its_files_and_has_its_pictures() {
+fn the_tutorial_quotes_its_files_exactly_and_its_links_exist() {
     let tutorial = read(&repository("docs/tutorial.md"));
     let mut quoted = String::new();
     // Pieces alternate between prose and code. Code comes from the file that the prose last linked to.
@@ -244,9 +250,9 @@ fn the_tutorial_quotes_its_files_and_has_its_pictures() {
                 }
             }
         } else if let Some(code) = piece.strip_prefix("glsl").or(piece.strip_prefix("wgsl")) {
-            let squeeze = |text: &str| text.split_whitespace().collect::<String>();
+            let strip_whitespace = |text: &str| text.split_whitespace().collect::<String>();
             assert!(
-                squeeze(&quoted).contains(&squeeze(code)),
+                strip_whitespace(&quoted).contains(&strip_whitespace(code)),
                 "this is not in its step's file:{code}"
             );
         }
@@ -270,9 +276,11 @@ fn assert_agrees_with_traced_shadows(pass: &str) {
             };
             pixels.iter().filter(matches).count() as f32
         };
-        let (lit, shadowed, differing) = (count(1.0, 1.0), count(0.0, 0.0), count(1.0, 0.0) + count(0.0, 1.0));
+        let lit = count(1.0, 1.0);
+        let shadowed = count(0.0, 0.0);
+        let differing = count(1.0, 0.0) + count(0.0, 1.0);
         let agreement = (lit + shadowed) / (lit + shadowed + differing);
-        // Most of a picture is lit, so a map with no shadows in it might pass the first measure, but not this one.
+        // Most of an image is lit, so a map with no shadows in it might pass the first measure, but not this one.
         let overlap = shadowed / (shadowed + differing);
         println!("{pass} at {time} s: {agreement} of pixels and {overlap} of shadows agree");
         assert!(
@@ -302,7 +310,7 @@ fn the_cascades_agree_with_traced_shadows() {
 }
 
 #[test]
-fn depth_and_mask_passes_can_be_read_as_pictures() {
+fn depth_and_mask_passes_are_viewable_as_images() {
     let scenes = ["shadow-map", "screen-space-shadows", "cascades"];
     let passes = scenes
         .into_iter()
@@ -313,12 +321,12 @@ fn depth_and_mask_passes_can_be_read_as_pictures() {
             .iter()
             .map(|pixel| pixel[0])
             .collect();
-        let share = |low: f32, high: f32| {
+        let fraction = |low: f32, high: f32| {
             reds.iter().filter(|red| (low..=high).contains(*red)).count() as f32 / reds.len() as f32
         };
-        assert!(share(0.0, 1.001) > 0.8, "{} is mostly clipped", file.display());
+        assert!(fraction(0.0, 1.001) > 0.8, "{} is mostly clipped", file.display());
         assert!(
-            share(0.0, 0.4) > 0.03 && share(0.55, 1.001) > 0.03,
+            fraction(0.0, 0.4) > 0.03 && fraction(0.55, 1.001) > 0.03,
             "{} has no contrast",
             file.display()
         );
@@ -326,7 +334,7 @@ fn depth_and_mask_passes_can_be_read_as_pictures() {
 }
 
 #[test]
-fn the_tune_is_in_tune_and_never_clips() {
+fn the_music_scene_is_in_tune_and_never_clips() {
     // One sample a pixel: the first note in red, and samples from all over the loop in green and blue.
     let glsl_main = "void mainImage(out vec4 color, in vec2 pixel) {
         int index = int(pixel.x) + 105 * int(pixel.y);
@@ -336,7 +344,7 @@ fn the_tune_is_in_tune_and_never_clips() {
         let index = i32(pixel.x) + 105 * i32(pixel.y);
         return vec4f(tune(index, 0.0).x, tune(67 * index, 0.0), 1.0);
     }";
-    let [samples, twin] = [("glsl", glsl_main), ("wgsl", wgsl_main)].map(|(language, main)| {
+    let [samples, wgsl_samples] = [("glsl", glsl_main), ("wgsl", wgsl_main)].map(|(language, main)| {
         let file = repository("shaders/gallery/music").with_extension(language);
         let source = read(&file)
             .replace("mainImage", "drawPass")
@@ -348,7 +356,7 @@ fn the_tune_is_in_tune_and_never_clips() {
         samples
             .as_flattened()
             .iter()
-            .zip(twin.as_flattened())
+            .zip(wgsl_samples.as_flattened())
             .all(|(a, b)| (a - b).abs() < 0.01)
     );
     let loudest = samples
@@ -368,6 +376,6 @@ fn the_tune_is_in_tune_and_never_clips() {
         };
         sum(f32::sin).hypot(sum(f32::cos))
     };
-    // It opens on the A below middle C, and not on either neighbour.
+    // The first note is the A below middle C, and not a semitone above or below.
     assert!(strength(220.0) > 4.0 * strength(207.65).max(strength(233.08)));
 }

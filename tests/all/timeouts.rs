@@ -12,7 +12,7 @@ fn a_shader_that_times_out_is_reported_and_the_others_continue() {
         .write("a.mkv", "a video")
         .write("good.glsl", glsl("O = vec4(1);"));
     // This fake ffmpeg never produces output, and exits only when the process that started it does.
-    folder.stand_in_for_ffmpeg("while kill -0 $PPID; do sleep 0.2; done", "cat");
+    folder.mock_ffmpeg("while kill -0 $PPID; do sleep 0.2; done", "cat");
 
     let run_command = |name: &str| {
         let arguments = format!("{name} stuck.glsl good.glsl --timeout 12.5 --json");

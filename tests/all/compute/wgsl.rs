@@ -66,7 +66,7 @@ fn a_function_takes_pointers_to_fields_and_elements() {
     let folder = with_file("a.wgsl", &wgsl_holds(POINTERS_TO_PARTS, "holds(P)"));
     assert_green(&folder, "a.wgsl");
     folder
-        .run_pretending("fxc", &format!("render a.wgsl {MOMENT} -o a.png"))
+        .run_with_faults("fxc", &format!("render a.wgsl {MOMENT} -o a.png"))
         .succeeded();
     assert_flat(&folder.image("a.png"), GREEN, "with the rewrites for FXC");
     folder.run("bundle a.wgsl -o a.html").succeeded();

@@ -28,7 +28,7 @@ fn assert_untouched(folder: &Folder, name: &str) {
 /// Renders a video with the shell `script` in place of ffmpeg, or with no ffmpeg at all if there is no script.
 fn render_with_ffmpeg(folder: &Folder, script: Option<&str>) -> Run {
     if let Some(script) = script {
-        folder.stand_in_for_ffmpeg(script, "cat");
+        folder.mock_ffmpeg(script, "cat");
     }
     let arguments = "render sound.glsl --size 64x64 --duration 1 -o out/a.mp4".split(' ');
     Run::of(folder.command().args(arguments).env("PATH", folder.path(".")))

@@ -16,7 +16,7 @@ fn run_until_ffmpeg_sends(folder: &Folder, signal: &str, arguments: &str) -> Run
         kill -{signal} $PPID
         while kill -0 $PPID; do sleep 0.1; done"#
     );
-    folder.stand_in_for_ffmpeg(&script, "cat");
+    folder.mock_ffmpeg(&script, "cat");
     fs::create_dir(folder.path("tmp")).unwrap();
     let mut command = folder.command();
     command.args(arguments.split(' '));

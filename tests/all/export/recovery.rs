@@ -12,7 +12,7 @@ use crate::support::{Folder, Run};
 /// Temporary files go to `tmp`.
 fn render_with_interference(folder: &Folder, output: &str, shell_command: &str) -> Run {
     let script = format!("ffmpeg \"$@\" || exit; if mkdir happened 2>/dev/null; then {shell_command}; fi");
-    folder.stand_in_for_ffmpeg(&script, "cat");
+    folder.mock_ffmpeg(&script, "cat");
     fs::create_dir(folder.path("tmp")).unwrap();
     let mut command = folder.command();
     command

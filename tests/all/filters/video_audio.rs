@@ -146,7 +146,7 @@ fn a_name_that_imitates_the_log_does_not_move_the_audio_and_ffprobe_is_not_neede
     let name = "take, start: 1.5 x.mp4";
     ffmpeg(&folder, &format!("{NUMBERED_CLIP} -pix_fmt yuv420p in.mp4"));
     std::fs::rename(folder.path("in.mp4"), folder.path(name)).unwrap();
-    folder.stand_in_for_ffmpeg("exec ffmpeg \"$@\"", "cat");
+    folder.mock_ffmpeg("exec ffmpeg \"$@\"", "cat");
     let mut command = folder.command();
     command.args(["render", "same.glsl", "--input", name, "-o", "out.mp4"]);
     Run::of(command.env("PATH", folder.path("."))).succeeded();

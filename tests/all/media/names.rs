@@ -53,7 +53,7 @@ fn a_heic_photo_that_ffmpeg_cannot_read_names_a_version_that_can() {
     let hint = "install ffmpeg 8.1 or later";
     run_with_local_path(&folder, "check a.glsl").failed(1, &format!("a HEIC photo, and ffmpeg was not found; {hint}"));
 
-    folder.stand_in_for_ffmpeg(
+    folder.mock_ffmpeg(
         "echo \"$@\" > asked; echo '[error] moov atom not found' >&2; exit 1",
         "cat",
     );

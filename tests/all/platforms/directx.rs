@@ -51,7 +51,7 @@ fn the_fxc_rewrites_preserve_a_lookup_with_an_offset() {
         format!("{channel}{}", glsl(&format!("O = vec4(0, {is_same}, 0, 1);"))),
     );
     folder
-        .run_pretending("fxc", "render a.glsl --size 16x16 -o a.png")
+        .run_with_faults("fxc", "render a.glsl --size 16x16 -o a.png")
         .succeeded();
     assert_flat(&folder.image("a.png"), GREEN, "the lookup");
 }

@@ -11,7 +11,7 @@ fn run_with_edited_encoders(sed_program: &str, script: &str, arguments: &str) ->
         "a.glsl",
         glsl("O = vec4(P / 64., 0, 1);") + "vec2 mainSound(int samp, float time) { return vec2(0.1); }",
     );
-    folder.stand_in_for_ffmpeg(
+    folder.mock_ffmpeg(
         &format!("echo \"$@\" >> calls; {script}"),
         &format!("sed -E '{sed_program}'"),
     );

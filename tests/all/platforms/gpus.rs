@@ -10,7 +10,7 @@ const WEAKEST_GPU: &str = "no-features,default-limits";
 fn a_simulation_needs_no_feature_and_no_zeroed_memory() {
     let folder = simulation();
     for words in [WEAKEST_GPU, "dirty-memory", "dirty-memory,fxc"] {
-        folder.run_pretending(words, FRAME_FIVE).succeeded();
+        folder.run_with_faults(words, FRAME_FIVE).succeeded();
         assert_flat(&folder.image("a.png"), GREEN, words);
     }
 }
@@ -20,11 +20,11 @@ fn the_gallery_needs_no_feature_but_float_filtering() {
     let folder = Folder::new();
     for scene in halfshade::gallery() {
         let render = format!("render gallery:{} --size 16x9 -o a.png", scene.name);
-        let run = folder.run_pretending(WEAKEST_GPU, &render);
+        let run = folder.run_with_faults(WEAKEST_GPU, &render);
         if run.status != Some(0) {
             run.failed(1, "this GPU cannot filter 32-bit float textures");
             folder
-                .run_pretending("no-subgroups,no-timestamps,default-limits", &render)
+                .run_with_faults("no-subgroups,no-timestamps,default-limits", &render)
                 .succeeded();
         }
     }
@@ -33,7 +33,7 @@ fn the_gallery_needs_no_feature_but_float_filtering() {
 #[test]
 fn a_missing_gpu_feature_is_reported() {
     let folder = Folder::new();
-    let report = folder.run_pretending(WEAKEST_GPU, "doctor").succeeded().stdout;
+    let report = folder.run_with_faults(WEAKEST_GPU, "doctor").succeeded().stdout;
     assert!(
         report.contains("quad operations:  no") && report.contains("8192 pixels"),
         "{report}"
@@ -42,14 +42,16 @@ fn a_missing_gpu_feature_is_reported() {
     folder.write("a.glsl", glsl("O = vec4(0, dFdx(P.x), 0, 1);"));
     let render = "render a.glsl --size 8x8 -o a.png";
     folder
-        .run_pretending("no-subgroups", &format!("{render} --path compute"))
+        .run_with_faults("no-subgroups", &format!("{render} --path compute"))
         .failed(1, "no quad operations");
-    folder.run_pretending("no-subgroups", render).succeeded();
+    folder.run_with_faults("no-subgroups", render).succeeded();
     assert_flat(&folder.image("a.png"), GREEN, "fragments");
     folder
-        .run_pretending("no-timestamps", "bench a.glsl --size 8x8")
+        .run_with_faults("no-timestamps", "bench a.glsl --size 8x8")
         .succeeded();
-    folder.run_pretending("no-such-thing", render).failed(1, "unknown word");
+    folder
+        .run_with_faults("no-such-thing", render)
+        .failed(1, "unknown word");
 }
 
 #[test]
@@ -57,7 +59,7 @@ fn an_image_wider_than_the_default_limits_is_rendered_in_tiles() {
     let folder = Folder::new();
     folder.write("a.glsl", glsl("O = vec4(0, iResolution.x == 9000., 0, 1);"));
     folder
-        .run_pretending("default-limits", "render a.glsl --size 9000x2 -o a.png")
+        .run_with_faults("default-limits", "render a.glsl --size 9000x2 -o a.png")
         .succeeded();
     assert_flat(&folder.image("a.png"), GREEN, "the poster");
 }

@@ -26,7 +26,7 @@ fn exported_video_and_audio_are_unchanged_by_killed_work() {
     for extension in ["gif", "wav"] {
         let written = ["", "kills=3"].map(|words| {
             folder
-                .run_pretending(
+                .run_with_faults(
                     words,
                     &format!("render a.glsl --size 99x99 --frames 0..9 -o a.{extension}"),
                 )
@@ -41,7 +41,7 @@ fn exported_video_and_audio_are_unchanged_by_killed_work() {
 fn work_that_is_always_killed_gives_an_error_and_no_image() {
     let folder = simulation();
     folder
-        .run_pretending("kills=1", FRAME_FIVE)
+        .run_with_faults("kills=1", FRAME_FIVE)
         .failed(1, "the system keeps stopping the GPU");
     assert!(!folder.path("a.png").exists());
 }

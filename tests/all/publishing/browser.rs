@@ -1,4 +1,4 @@
-//! A browser's tab, with a mouse, a finger and a keyboard.
+//! A browser tab that tests drive with mouse, touch and keyboard input.
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 pub use super::webdriver::Engine;
 use super::webdriver::{Session, Settings, TIMEOUT};
 
-// WebDriver's characters for the keys that type none.
+// WebDriver's code points for non-printing keys.
 pub const TAB: char = '\u{e004}';
 pub const ENTER: char = '\u{e006}';
 pub const ESCAPE: char = '\u{e00c}';
@@ -29,7 +29,7 @@ pub enum Step {
     Release,
 }
 
-/// An element's place in the viewport, in CSS pixels.
+/// An element's bounds in the viewport, in CSS pixels.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
 pub struct Rectangle {
     pub x: f64,
@@ -39,13 +39,13 @@ pub struct Rectangle {
 }
 
 impl Rectangle {
-    /// Returns the point at half its height, and `share` of the way from its left side to its right.
-    pub fn along(self, share: f64) -> Point {
-        [self.x + share * self.width, self.y + self.height / 2.0]
+    /// Returns the point at half its height, and `fraction` of the way from its left side to its right.
+    pub fn along(self, fraction: f64) -> Point {
+        [self.x + fraction * self.width, self.y + self.height / 2.0]
     }
 }
 
-/// A tab of its own in a browser that other tests use before and after.
+/// One test's tab in a pooled browser.
 pub struct Browser {
     /// This is `None` only while the tab is being dropped.
     session: Option<Session>,
@@ -103,9 +103,9 @@ impl Browser {
         self.session().call(method, parameters)
     }
 
-    /// Returns what pages have thrown, and what they have requested other than themselves and what they hold.
-    fn misbehaviour(&self) -> Vec<&Value> {
-        let is_wrong = |details: &&Value| match details["request"]["url"].as_str() {
+    /// Returns the errors that pages have logged or thrown, and their requests other than navigations and `data:` URLs.
+    fn violations(&self) -> Vec<&Value> {
+        let is_violation = |details: &&Value| match details["request"]["url"].as_str() {
             Some(url) => details["navigation"].is_null() && !url.starts_with("data:"),
             None => details["level"] == "error",
         };
@@ -116,7 +116,7 @@ impl Browser {
             .events
             .iter()
             .map(|event| &event["params"]);
-        details.filter(is_wrong).collect()
+        details.filter(is_violation).collect()
     }
 
     pub fn resize(&mut self, [width, height]: [u32; 2]) {
@@ -149,9 +149,9 @@ impl Browser {
             if outcome == Ok(Value::Bool(true)) {
                 return;
             }
-            if start.elapsed() > TIMEOUT || !self.misbehaviour().is_empty() {
+            if start.elapsed() > TIMEOUT || !self.violations().is_empty() {
                 let shown = self.eval("document.querySelector('#fault')?.textContent");
-                panic!("never {condition}: {outcome:?} {shown} {:?}", self.misbehaviour());
+                panic!("never {condition}: {outcome:?} {shown} {:?}", self.violations());
             }
             std::thread::sleep(Duration::from_millis(20));
         }
@@ -178,7 +178,7 @@ impl Browser {
         self.call_on_tab("browsingContext.traverseHistory", json!({ "delta": steps }));
     }
 
-    /// Returns the number of the frame, once the page rests on one.
+    /// Waits until the page is paused on a frame, and returns that frame's number.
     #[track_caller]
     pub fn paused_frame(&mut self) -> u32 {
         let frame = "document.querySelector('canvas').dataset.frame";
@@ -189,11 +189,11 @@ impl Browser {
     }
 
     pub fn place_of(&mut self, selector: &str) -> Rectangle {
-        let place = self.eval(&format!("document.querySelector({selector:?}).getBoundingClientRect()"));
-        serde_json::from_value(place).unwrap()
+        let bounds = self.eval(&format!("document.querySelector({selector:?}).getBoundingClientRect()"));
+        serde_json::from_value(bounds).unwrap()
     }
 
-    /// Returns what is on the screen where the canvas is. It also checks that the page has behaved so far.
+    /// Returns a screenshot of the canvas. Also asserts that the page has had no errors and made no network requests.
     #[track_caller]
     pub fn picture(&mut self) -> RgbImage {
         let Rectangle { x, y, width, height } = self.place_of("canvas");
@@ -201,7 +201,7 @@ impl Browser {
         let shot = self.call_on_tab("browsingContext.captureScreenshot", json!({ "clip": clip }));
         let error = self.eval("document.querySelector('canvas').getContext('webgl2').getError()");
         assert_eq!(error, 0, "a WebGL call has failed");
-        assert!(self.misbehaviour().is_empty(), "{:?}", self.misbehaviour());
+        assert!(self.violations().is_empty(), "{:?}", self.violations());
         let png = BASE64_STANDARD.decode(shot["data"].as_str().unwrap()).unwrap();
         image::load_from_memory(&png).unwrap().into_rgb8()
     }
@@ -250,7 +250,7 @@ impl Browser {
         self.perform(json!({ "type": "wheel", "id": "wheel", "actions": [scroll] }));
     }
 
-    /// `action` is "keyDown" or "keyUp".
+    /// Presses or releases a key. `action` is "keyDown" or "keyUp".
     pub fn key(&mut self, action: &str, key: char) {
         self.perform(json!({ "type": "key", "id": "keys", "actions": [{ "type": action, "value": key }] }));
     }

@@ -1,11 +1,11 @@
-//! `bundle`: source in one file, whole shaders for other engines, and pages in a real browser.
+//! `bundle`: single-file source, standalone shaders for other engines, and web pages in a real browser.
 
 #[cfg(target_os = "linux")]
 mod browser;
+mod errors;
 #[cfg(target_os = "linux")]
 mod pages;
 mod privacy;
-mod refusals;
 mod source;
 mod standalone;
 #[cfg(target_os = "linux")]
@@ -17,7 +17,7 @@ mod webgl;
 
 use image::RgbImage;
 
-/// A browser's picture is the same if nearly all of its pixels are within 10 of 255, since drivers round differently.
+/// Asserts that 97% of the pixels match to within 10 of 255. Drivers round differently, so images are not identical.
 #[track_caller]
 fn assert_alike(found: &RgbImage, expected: &RgbImage, what: &str) {
     assert_eq!(found.dimensions(), expected.dimensions(), "{what}");
@@ -27,6 +27,11 @@ fn assert_alike(found: &RgbImage, expected: &RgbImage, what: &str) {
     );
     let is_near =
         |(one, other): &(&image::Rgb<u8>, &image::Rgb<u8>)| (0..3).all(|at| one[at].abs_diff(other[at]) <= 10);
-    let share = found.pixels().zip(expected.pixels()).filter(is_near).count() as f64 / expected.pixels().len() as f64;
-    assert!(share >= 0.97, "{what}: only {:.1}% of the pixels agree", 100.0 * share);
+    let fraction =
+        found.pixels().zip(expected.pixels()).filter(is_near).count() as f64 / expected.pixels().len() as f64;
+    assert!(
+        fraction >= 0.97,
+        "{what}: only {:.1}% of the pixels agree",
+        100.0 * fraction
+    );
 }

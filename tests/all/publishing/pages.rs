@@ -1,4 +1,4 @@
-//! A page shows what `render` draws, and asks for nothing.
+//! A bundled page shows the same image as `render`, and makes no network requests.
 
 use std::io::Write;
 use std::process::Command;
@@ -9,12 +9,14 @@ use super::assert_alike;
 use super::browser::{Browser, Engine};
 use crate::support::{Folder, GREEN, Run, assert_flat, glsl, repository, wgsl};
 
-const MOMENT: &str = "--size 128x72 --fps 2 --time 2.5 --date 2025-06-15T12:30:00";
+/// The `render` options for the frame that the tests compare.
+const FRAME_OPTIONS: &str = "--size 128x72 --fps 2 --time 2.5 --date 2025-06-15T12:30:00";
+/// The URL fragment that makes a page show the same frame as [`FRAME_OPTIONS`].
 const HASH: &str = "size=128x72&fps=2&time=2.5&date=2025-06-15T12:30:00";
-const SHOW: &str = "O = texture(iChannel0, P / iResolution.xy);";
+const SHOW_CHANNEL_0: &str = "O = texture(iChannel0, P / iResolution.xy);";
 
 #[track_caller]
-fn page_picture(browser: &mut Browser, folder: &Folder, shader: &str) -> RgbImage {
+fn render_in_browser(browser: &mut Browser, folder: &Folder, shader: &str) -> RgbImage {
     folder.run(&format!("bundle {shader} -o page.html")).succeeded();
     browser.open(&folder.path("page.html"), HASH);
     assert_eq!(browser.paused_frame(), 5, "{shader}");
@@ -22,10 +24,10 @@ fn page_picture(browser: &mut Browser, folder: &Folder, shader: &str) -> RgbImag
 }
 
 #[track_caller]
-fn assert_plays(browser: &mut Browser, folder: &Folder, shader: &str) {
+fn assert_page_matches_render(browser: &mut Browser, folder: &Folder, shader: &str) {
     assert_alike(
-        &page_picture(browser, folder, shader),
-        &folder.render(&format!("{shader} {MOMENT}")),
+        &render_in_browser(browser, folder, shader),
+        &folder.render(&format!("{shader} {FRAME_OPTIONS}")),
         shader,
     );
 }
@@ -41,8 +43,9 @@ fn ffmpeg(folder: &Folder, arguments: &str) {
     .succeeded();
 }
 
-fn assert_gallery_plays(extension: &str) {
-    let (mut browser, folder) = (Browser::start(Engine::Chromium), Folder::new());
+fn assert_gallery_pages_match_render(extension: &str) {
+    let mut browser = Browser::start(Engine::Chromium);
+    let folder = Folder::new();
     for name in halfshade::gallery().into_iter().map(|scene| scene.name) {
         let shader = format!("gallery:{name}.{extension}");
         if ["particles", "slime"].contains(&&*name) {
@@ -50,53 +53,55 @@ fn assert_gallery_plays(extension: &str) {
                 .run(&format!("bundle {shader} -o page.html"))
                 .failed(1, "is a compute pass, and WebGL2 has none");
         } else if name == "hard-shadows" {
-            // Its left half shows acne, which is made of a driver's rounding errors.
-            let pictures = [
-                page_picture(&mut browser, &folder, &shader),
-                folder.render(&format!("{shader} {MOMENT}")),
+            // The left half of this scene shows shadow acne, which depends on the driver's rounding errors.
+            let images = [
+                render_in_browser(&mut browser, &folder, &shader),
+                folder.render(&format!("{shader} {FRAME_OPTIONS}")),
             ];
-            let [found, expected] = pictures.map(|whole| image::imageops::crop_imm(&whole, 64, 0, 64, 72).to_image());
+            let [found, expected] = images.map(|whole| image::imageops::crop_imm(&whole, 64, 0, 64, 72).to_image());
             assert_alike(&found, &expected, &shader);
         } else {
-            assert_plays(&mut browser, &folder, &shader);
+            assert_page_matches_render(&mut browser, &folder, &shader);
         }
     }
 }
 
 #[test]
 fn the_gallery_plays_in_glsl() {
-    assert_gallery_plays("glsl");
+    assert_gallery_pages_match_render("glsl");
 }
 
 #[test]
 fn the_gallery_plays_in_wgsl() {
-    assert_gallery_plays("wgsl");
+    assert_gallery_pages_match_render("wgsl");
 }
 
 #[test]
 fn every_case_is_green() {
-    let (mut browser, folder) = (Browser::start(Engine::Chromium), Folder::new());
+    let mut browser = Browser::start(Engine::Chromium);
+    let folder = Folder::new();
     for case in std::fs::read_dir(repository("tests/cases"))
         .unwrap()
         .map(Result::unwrap)
     {
         let name = case.file_name().into_string().unwrap();
         folder.write(&name, std::fs::read(case.path()).unwrap());
-        assert_flat(&page_picture(&mut browser, &folder, &name), GREEN, &name);
+        assert_flat(&render_in_browser(&mut browser, &folder, &name), GREEN, &name);
     }
 }
 
 #[test]
-fn pictures_of_every_kind_are_in_the_page() {
-    let (mut browser, folder) = (Browser::start(Engine::Chromium), Folder::new());
-    let clear = RgbaImage::from_fn(31, 17, |x, y| Rgba([8 * x as u8, 15 * y as u8, 200, x as u8 % 2]));
-    clear.save(folder.path("clear.png")).unwrap();
-    let deep = ImageBuffer::from_fn(9, 9, |x, y| Rgb([7000 * x as u16, 7000 * y as u16, 0]));
-    deep.save(folder.path("deep.png")).unwrap();
+fn images_of_every_kind_are_embedded_in_the_page() {
+    let mut browser = Browser::start(Engine::Chromium);
+    let folder = Folder::new();
+    let transparent = RgbaImage::from_fn(31, 17, |x, y| Rgba([8 * x as u8, 15 * y as u8, 200, x as u8 % 2]));
+    transparent.save(folder.path("clear.png")).unwrap();
+    let sixteen_bit = ImageBuffer::from_fn(9, 9, |x, y| Rgb([7000 * x as u16, 7000 * y as u16, 0]));
+    sixteen_bit.save(folder.path("deep.png")).unwrap();
     ImageBuffer::from_fn(9, 9, |x, y| Rgb([x as f32, y as f32, 0.5]))
         .save(folder.path("bright.exr"))
         .unwrap();
-    let around = "O = texture(iChannel0, vec3(P / iResolution.xy * 6. - 3., 1).xzy);";
+    let sample_cubemap = "O = texture(iChannel0, vec3(P / iResolution.xy * 6. - 3., 1).xzy);";
     for (source, setting, body) in [
         (
             "clear.png",
@@ -108,14 +113,14 @@ fn pictures_of_every_kind_are_in_the_page() {
             "MinFilter \"LinearMipMapLinear\"",
             "O = textureLod(iChannel0, P / 99., 2.);",
         ),
-        ("deep.png", "MagFilter \"Nearest\"", SHOW),
+        ("deep.png", "MagFilter \"Nearest\"", SHOW_CHANNEL_0),
         (
             "bright.exr",
             "Flip \"false\"",
             "O = texture(iChannel0, P / iResolution.xy) / 8.;",
         ),
-        ("stock:bayer", "MagFilter \"Nearest\"", SHOW),
-        ("stock:forest-blurred", "Flip \"true\"", around),
+        ("stock:bayer", "MagFilter \"Nearest\"", SHOW_CHANNEL_0),
+        ("stock:forest-blurred", "Flip \"true\"", sample_cubemap),
         (
             "stock:rgba-noise-3d",
             "WrapMode \"Repeat\"",
@@ -127,16 +132,17 @@ fn pictures_of_every_kind_are_in_the_page() {
             format!("#iChannel0 \"{source}\"\n#iChannel0::{setting}\n{}", glsl(body)),
         );
         assert_alike(
-            &page_picture(&mut browser, &folder, "a.glsl"),
-            &folder.render(&format!("a.glsl {MOMENT}")),
+            &render_in_browser(&mut browser, &folder, "a.glsl"),
+            &folder.render(&format!("a.glsl {FRAME_OPTIONS}")),
             source,
         );
     }
 }
 
 #[test]
-fn a_photo_stays_a_jpeg_and_loses_what_its_camera_noted() {
-    let (mut browser, folder) = (Browser::start(Engine::Chromium), Folder::new());
+fn a_photo_stays_a_jpeg_and_loses_its_metadata() {
+    let mut browser = Browser::start(Engine::Chromium);
+    let folder = Folder::new();
     RgbImage::from_fn(200, 120, |x, y| Rgb([x as u8, 2 * y as u8, 90]))
         .save(folder.path("plain.jpg"))
         .unwrap();
@@ -144,7 +150,7 @@ fn a_photo_stays_a_jpeg_and_loses_what_its_camera_noted() {
     let with_segment =
         |marker: u8, body: &[u8]| [&plain[..2], &[0xff, marker, 0, body.len() as u8 + 2], body, &plain[2..]].concat();
     folder.write("noted.jpg", with_segment(0xfe, b"taken at home"));
-    // Its one tag turns it by 180 degrees.
+    // The only Exif tag rotates the image by 180 degrees.
     folder.write(
         "turned.jpg",
         with_segment(
@@ -153,8 +159,8 @@ fn a_photo_stays_a_jpeg_and_loses_what_its_camera_noted() {
         ),
     );
     let mut page_of = |photo: &str| {
-        folder.write("a.glsl", format!("#iChannel0 \"{photo}\"\n{}", glsl(SHOW)));
-        assert_plays(&mut browser, &folder, "a.glsl");
+        folder.write("a.glsl", format!("#iChannel0 \"{photo}\"\n{}", glsl(SHOW_CHANNEL_0)));
+        assert_page_matches_render(&mut browser, &folder, "a.glsl");
         folder.read("page.html")
     };
     let page = page_of("plain.jpg");
@@ -168,16 +174,17 @@ fn an_animated_image_plays() {
     let folder = Folder::new();
     let frames = "-f lavfi -i color=s=64x36:r=2:d=3,format=gbrp,geq=r=40*N:g=6*Y:b=3*X";
     ffmpeg(&folder, &format!("{frames} -f apng ramp.png"));
-    folder.write("a.glsl", glsl(SHOW));
+    folder.write("a.glsl", glsl(SHOW_CHANNEL_0));
     for option in ["--texture", "--input"] {
-        let picture = page_picture(&mut browser, &folder, &format!("a.glsl {option} ramp.png"));
-        assert!(picture[(64, 36)][0].abs_diff(200) < 8, "{option}");
+        let image = render_in_browser(&mut browser, &folder, &format!("a.glsl {option} ramp.png"));
+        assert!(image[(64, 36)][0].abs_diff(200) < 8, "{option}");
     }
 }
 
 #[test]
-fn sound_and_video_are_at_the_moment_that_the_address_names() {
-    let (mut browser, folder) = (Browser::start(Engine::Chromium), Folder::new());
+fn audio_and_video_seek_to_the_time_in_the_url() {
+    let mut browser = Browser::start(Engine::Chromium);
+    let folder = Folder::new();
     ffmpeg(
         &folder,
         "-f lavfi -i aevalsrc=0.1*sin(900*t*t*t)+0.01*random(0):d=2:s=44100 sweep.wav",
@@ -187,11 +194,12 @@ fn sound_and_video_are_at_the_moment_that_the_address_names() {
         "-f lavfi -i color=s=65x37:r=10:d=2,format=gbrp,geq=r=12*N:g=6*Y:b=3*X -c:v ffv1 ramp.mkv",
     );
     for source in ["sweep.wav", "ramp.mkv"] {
-        let body = format!("{SHOW} if (P.y < 9.) O = vec4(iChannelTime[0], iChannelResolution[0].xy / 600., 1);");
+        let body =
+            format!("{SHOW_CHANNEL_0} if (P.y < 9.) O = vec4(iChannelTime[0], iChannelResolution[0].xy / 600., 1);");
         folder.write("a.glsl", format!("#iChannel0 \"{source}\"\n{}", glsl(&body)));
-        assert_plays(&mut browser, &folder, "a.glsl");
+        assert_page_matches_render(&mut browser, &folder, "a.glsl");
     }
-    assert_plays(
+    assert_page_matches_render(
         &mut browser,
         &folder,
         "gallery:film-look --input ramp.mkv --set GRAIN=0",
@@ -203,7 +211,7 @@ fn sound_and_video_are_at_the_moment_that_the_address_names() {
         void main() { float at = gl_FragCoord.x / v2Resolution.x;
             out_color.rg = 30 * vec2(texture(texFFT, at).r, texture(texFFTSmoothed, at).r);
             out_color.ba = vec2(texture(texFFTIntegrated, at).r, 1); }";
-    assert_plays(
+    assert_page_matches_render(
         &mut browser,
         folder.write("b.glsl", spectra),
         "b.glsl --texture sweep.wav",
@@ -211,8 +219,9 @@ fn sound_and_video_are_at_the_moment_that_the_address_names() {
 }
 
 #[test]
-fn other_viewers_files_play() {
-    let (mut browser, folder) = (Browser::start(Engine::Chromium), Folder::new());
+fn shaders_in_other_dialects_play() {
+    let mut browser = Browser::start(Engine::Chromium);
+    let folder = Folder::new();
     let sandbox = "precision mediump float; uniform float time; uniform vec2 resolution; uniform sampler2D backbuffer;
         void main() { vec2 p = gl_FragCoord.xy / resolution;
             gl_FragColor = vec4(p * time / 3., texture2D(backbuffer, p).b + .1, 1); }";
@@ -233,13 +242,13 @@ fn other_viewers_files_play() {
         ("d.frag", desktop),
         ("e.glsl", bonzomatic),
     ] {
-        assert_plays(&mut browser, folder.write(name, text), name);
+        assert_page_matches_render(&mut browser, folder.write(name, text), name);
     }
-    assert_plays(&mut browser, &folder, "a.frag --then gallery:halftone");
+    assert_page_matches_render(&mut browser, &folder, "a.frag --then gallery:halftone");
 }
 
 #[test]
-fn what_webgl2_has_no_function_for_is_supplied() {
+fn functions_that_webgl2_lacks_are_polyfilled() {
     let checks = [
         "countOneBits(n) == 8u && all(countOneBits(vec2i(-one, one)) == vec2i(32, 1))",
         "reverseBits(n) == 0x0f0f0000u",
@@ -252,11 +261,12 @@ fn what_webgl2_has_no_function_for_is_supplied() {
         "pack4x8unorm(vec4f(f32(one), 0, 0.2, 9)) == 0xff3300ffu && pack4x8snorm(vec4f(-f32(one), 1, 0, 0)) == 0x7f81u",
         "all(abs(unpack4x8unorm(n) - vec4f(240, 240, 0, 0) / 255.0) < vec4f(1e-6))",
     ];
-    let (mut browser, folder) = (Browser::start(Engine::Chromium), Folder::new());
+    let mut browser = Browser::start(Engine::Chromium);
+    let folder = Folder::new();
     for check in checks {
         let body = format!("let one = iFrame - 4; let n = 0xf0f0u * u32(one); return vec4f(0, f32({check}), 0, 1);");
         assert_flat(
-            &page_picture(&mut browser, folder.write("a.wgsl", wgsl(&body)), "a.wgsl"),
+            &render_in_browser(&mut browser, folder.write("a.wgsl", wgsl(&body)), "a.wgsl"),
             GREEN,
             check,
         );
@@ -264,13 +274,14 @@ fn what_webgl2_has_no_function_for_is_supplied() {
 }
 
 #[test]
-fn an_array_is_filled_once_only_if_it_never_holds_anything_else() {
+fn an_array_becomes_a_table_only_if_it_is_never_modified() {
     let body = "int i = iFrame - 4; int fixed_[2] = int[](3, 4), changed[2] = int[](5, 6), late[2];
         changed[i] = 7; if (i > 1) late = int[](8, 9);
         O.g = float(fixed_[i] == 4 && changed[i] == 7 && late[i] == 0);";
-    let (mut browser, folder) = (Browser::start(Engine::Chromium), Folder::new());
+    let mut browser = Browser::start(Engine::Chromium);
+    let folder = Folder::new();
     assert_flat(
-        &page_picture(&mut browser, folder.write("a.glsl", glsl(body)), "a.glsl"),
+        &render_in_browser(&mut browser, folder.write("a.glsl", glsl(body)), "a.glsl"),
         GREEN,
         "arrays",
     );
@@ -278,12 +289,13 @@ fn an_array_is_filled_once_only_if_it_never_holds_anything_else() {
 }
 
 #[test]
-fn a_name_a_comment_and_a_label_stay_text() {
+fn markup_in_names_comments_and_labels_is_escaped() {
     let markup = "</script></title><!--<script>window.ran=1</script><img src=x onerror='window.ran=1'> $player$ &lt;\"";
     let info = serde_json::json!({ "id": "abc", "name": markup, "username": "Ada" });
     let pass = serde_json::json!({ "type": "image", "code": format!("// {markup}\n{}", glsl("O.g = 1.;")) });
     let input = serde_json::json!({ "NAME": "way", "TYPE": "long", "VALUES": [1], "LABELS": [markup], "DEFAULT": 1 });
-    let (mut browser, folder) = (Browser::start(Engine::Chromium), Folder::new());
+    let mut browser = Browser::start(Engine::Chromium);
+    let folder = Folder::new();
     folder.write(
         "a.json",
         serde_json::json!({ "info": info, "renderpass": [pass] }).to_string(),
@@ -294,7 +306,7 @@ fn a_name_a_comment_and_a_label_stay_text() {
         format!("/*{header}*/ void main() {{ gl_FragColor = vec4(0, way, 0, 1); }}"),
     );
 
-    assert_flat(&page_picture(&mut browser, &folder, "a.json"), GREEN, "JSON");
+    assert_flat(&render_in_browser(&mut browser, &folder, "a.json"), GREEN, "JSON");
     assert_eq!(browser.eval("document.title"), markup);
     let credit = browser.eval("document.querySelector('#credit').textContent");
     let credit = credit.as_str().unwrap();
@@ -307,7 +319,7 @@ fn a_name_a_comment_and_a_label_stay_text() {
         "{credit}"
     );
 
-    assert_flat(&page_picture(&mut browser, &folder, "<b>.fs"), GREEN, "ISF");
+    assert_flat(&render_in_browser(&mut browser, &folder, "<b>.fs"), GREEN, "ISF");
     let texts = "['title', '#credit', 'option'].map(name => document.querySelector(name).textContent)";
     assert_eq!(browser.eval(texts), serde_json::json!(["<b>", "by Grace", markup]));
     assert!(
@@ -336,9 +348,9 @@ fn a_page_evaluates_a_buffers_size_as_render_does() {
     folder.write("b.glsl", format!("#iSize {width}, {height}\n{}", glsl("O = vec4(1);")));
     let image = glsl("O = vec4(0, textureSize(iChannel0, 0) == ivec2(63, 8), 0, 1);");
     folder.write("a.glsl", format!("#iChannel0 \"b.glsl\"\n{image}"));
-    assert_flat(&folder.render(&format!("a.glsl {MOMENT}")), GREEN, "render");
+    assert_flat(&folder.render(&format!("a.glsl {FRAME_OPTIONS}")), GREEN, "render");
     assert_flat(
-        &page_picture(&mut Browser::start(Engine::Chromium), &folder, "a.glsl"),
+        &render_in_browser(&mut Browser::start(Engine::Chromium), &folder, "a.glsl"),
         GREEN,
         "the page",
     );

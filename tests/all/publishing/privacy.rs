@@ -1,4 +1,4 @@
-//! A bundle holds only what it needs, and says what that is.
+//! A bundle contains only what the shader needs, and `bundle` lists what it embedded.
 
 use std::process::Command;
 
@@ -13,7 +13,7 @@ fn write_image(folder: &Folder, name: &str) {
     image.save(folder.path(name)).unwrap();
 }
 
-fn write_song(folder: &Folder, name: &str) {
+fn write_audio(folder: &Folder, name: &str) {
     let mut ffmpeg = Command::new("ffmpeg");
     ffmpeg.args("-v error -f lavfi -i sine=d=0.2 -metadata title=SECRET".split(' '));
     Run::of(ffmpeg.arg(folder.path(name))).succeeded();
@@ -86,7 +86,7 @@ fn included_text_that_the_compiler_does_not_use_is_left_out() {
 }
 
 #[test]
-fn the_comments_of_included_code_that_is_used_stay() {
+fn comments_of_used_included_code_are_kept() {
     let folder = Folder::new();
     let part = "// Under the MIT licence.\n\n// Whether to shine.\n#define SHINES\n\n\
         // The brightness.\nfloat gain() {\n    return 1.; // At most.\n}\n";
@@ -98,18 +98,17 @@ fn the_comments_of_included_code_that_is_used_stay() {
 }
 
 #[test]
-fn a_page_refuses_media_outside_the_shaders_folder() {
+fn a_page_rejects_media_outside_the_shaders_folder() {
     let folder = Folder::new();
     write_image(&folder, "private/photo.png");
-    write_song(&folder, "private/memo.mp3");
+    write_audio(&folder, "private/memo.mp3");
     let body = glsl("O = texture(iChannel0, P);");
     folder.write(
         "new/a.glsl",
         format!("#iChannel0 \"../private/photo.png\"\n#iChannel1 \"../private/memo.mp3\"\n{body}"),
     );
-    let refusal = folder.run("bundle new/a.glsl -o page.html");
-    refusal
-        .failed(1, "photo.png, which is outside")
+    let run = folder.run("bundle new/a.glsl -o page.html");
+    run.failed(1, "photo.png, which is outside")
         .failed(1, "memo.mp3, which is outside");
     assert_eq!(folder.list("."), ["new", "private"]);
 
@@ -127,7 +126,7 @@ fn a_page_refuses_media_outside_the_shaders_folder() {
 
 #[cfg(unix)]
 #[test]
-fn a_link_does_not_bring_a_file_into_the_shaders_folder() {
+fn a_symbolic_link_to_media_outside_the_shaders_folder_is_rejected() {
     let folder = Folder::new();
     write_image(&folder, "private/photo.png");
     folder.write(
@@ -141,11 +140,11 @@ fn a_link_does_not_bring_a_file_into_the_shaders_folder() {
 }
 
 #[test]
-fn a_page_has_no_media_that_is_never_read_and_no_tags() {
+fn a_page_omits_unread_media_and_metadata_tags() {
     let folder = Folder::new();
     write_image(&folder, "photo.png");
     for song in ["song.mp3", "song.wav", "song.flac"] {
-        write_song(&folder, song);
+        write_audio(&folder, song);
         let head = format!("#iChannel0 \"photo.png\"\n#iChannel1 \"{song}\"\n");
         folder.write("a.glsl", head.clone() + &glsl("O = texture(iChannel1, P);"));
         folder.run("bundle a.glsl -o page.html").succeeded();

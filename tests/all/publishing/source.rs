@@ -1,9 +1,9 @@
-//! A shader's source in one file, with only what it uses.
+//! Bundling a shader's source into one file, with unused code removed.
 
 use crate::support::{Folder, GREEN, assert_flat, glsl};
 
 #[test]
-fn the_starter_keeps_what_it_uses_of_the_library_with_its_comments_and_its_licence() {
+fn a_bundled_starter_keeps_the_library_code_it_uses_with_comments_and_licence() {
     let folder = Folder::new();
     for extension in ["glsl", "wgsl"] {
         folder.run(&format!("new a.{extension}")).succeeded();
@@ -15,7 +15,7 @@ fn the_starter_keeps_what_it_uses_of_the_library_with_its_comments_and_its_licen
         assert!(
             ["#include", "hsTorus", "hsRotateX", "turned about the x axis"]
                 .iter()
-                .all(|gone| !text.contains(gone)),
+                .all(|removed| !text.contains(removed)),
             "{text}"
         );
         assert_eq!(text.matches("MIT or Apache-2.0").count(), 1);
@@ -27,7 +27,7 @@ fn the_starter_keeps_what_it_uses_of_the_library_with_its_comments_and_its_licen
 }
 
 #[test]
-fn a_function_goes_with_its_comment_unless_something_could_still_call_it() {
+fn a_function_is_removed_with_its_comment_unless_it_could_be_called() {
     let kept = "float viaMacro() { return 1.; }\nfloat ifSwitchedOn() { return 0.; }\n\n\
         void defines() {\n#define ONE viaMacro()\n}\n\n";
     let entry = glsl("\n#ifdef OTHER\nO.r = ifSwitchedOn();\n#endif\nO.g = ONE;");
@@ -68,7 +68,7 @@ fn the_common_tab_has_what_any_pass_uses() {
 }
 
 #[test]
-fn wgsl_keeps_its_directives_and_takes_its_settings() {
+fn a_wgsl_bundle_keeps_its_directives_and_applies_set_options() {
     let folder = Folder::new();
     folder.write("part.wgsl", "fn gain() -> f32 { return GAIN; }\nfn unused() {}\n");
     folder.write(

@@ -7,9 +7,10 @@ use super::assert_alike;
 use crate::support::{Folder, GPU, glsl, wgsl};
 
 pub const SIZE: [u32; 2] = [64, 36];
-pub const MOMENT: &str = "--size 64x36 --fps 2 --time 2.5 --mouse 20,10 --date 2025-06-15T12:30:00";
+/// The `render` options for the frame that the tests compare.
+pub const FRAME_OPTIONS: &str = "--size 64x36 --fps 2 --time 2.5 --mouse 20,10 --date 2025-06-15T12:30:00";
 
-/// The uniforms of that moment.
+/// Returns the contents of the uniform buffer for the frame of [`FRAME_OPTIONS`].
 pub fn uniform_block() -> Vec<u8> {
     let mut floats = [0.0_f32; 36];
     floats[..12].copy_from_slice(&[
@@ -19,8 +20,9 @@ pub fn uniform_block() -> Vec<u8> {
     bytemuck::cast_slice(&floats).to_vec()
 }
 
-/// Some that keep their text and some that must be translated. Channel 0 is two texels high, with 200 above 9.
-pub fn shaders(folder: &Folder) -> [&'static str; 7] {
+/// Writes the test shaders into `folder`, and returns their names. Some keep their source when bundled, and some must
+/// be translated. Channel 0 is two texels high, with red 200 above red 9.
+pub fn write_shaders(folder: &Folder) -> [&'static str; 7] {
     RgbImage::from_fn(1, 2, |_, y| Rgb([[200, 9][y as usize], 0, 0]))
         .save(folder.path("two.png"))
         .unwrap();
@@ -56,8 +58,11 @@ pub fn shaders(folder: &Folder) -> [&'static str; 7] {
     ]
 }
 
+/// Renders a standalone WGSL shader with plain wgpu.
 fn draw(source: &str) -> RgbImage {
-    let (device, queue, format) = (GPU.device(), GPU.queue(), wgpu::TextureFormat::Rgba8Unorm);
+    let device = GPU.device();
+    let queue = GPU.queue();
+    let format = wgpu::TextureFormat::Rgba8Unorm;
     let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
         label: None,
         source: wgpu::ShaderSource::Wgsl(source.into()),
@@ -118,10 +123,8 @@ fn draw(source: &str) -> RgbImage {
         wgpu::TextureUsages::TEXTURE_BINDING,
         &[9, 0, 0, 255, 200, 0, 0, 255],
     );
-    let (channel, sampler) = (
-        channel.create_view(&Default::default()),
-        device.create_sampler(&Default::default()),
-    );
+    let channel = channel.create_view(&Default::default());
+    let sampler = device.create_sampler(&Default::default());
     let uniforms = buffer(&uniform_block(), wgpu::BufferUsages::UNIFORM);
     let pixels = buffer(&black, wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ);
     let resources = [
@@ -140,10 +143,8 @@ fn draw(source: &str) -> RgbImage {
         entries,
     });
 
-    let (mut encoder, view) = (
-        device.create_command_encoder(&Default::default()),
-        target.create_view(&Default::default()),
-    );
+    let mut encoder = device.create_command_encoder(&Default::default());
+    let view = target.create_view(&Default::default());
     let attachment = wgpu::RenderPassColorAttachment {
         view: &view,
         depth_slice: None,
@@ -182,26 +183,26 @@ fn draw(source: &str) -> RgbImage {
 }
 
 #[test]
-fn wgsl_draws_what_render_draws() {
+fn standalone_wgsl_matches_render() {
     let folder = Folder::new();
-    for shader in shaders(&folder) {
+    for shader in write_shaders(&folder) {
         folder
             .run(&format!("bundle {shader} --standalone -o whole.wgsl"))
             .succeeded();
         assert_alike(
             &draw(&folder.read("whole.wgsl")),
-            &folder.render(&format!("{shader} {MOMENT}")),
+            &folder.render(&format!("{shader} {FRAME_OPTIONS}")),
             shader,
         );
     }
 }
 
 #[test]
-fn its_own_language_keeps_the_comments_and_a_translation_the_credit() {
+fn output_in_the_same_language_keeps_comments_and_a_translation_keeps_the_credit() {
     let folder = Folder::new();
     for (from, to) in [("glsl", "wgsl"), ("wgsl", "glsl")] {
         folder.run(&format!("new a.{from}")).succeeded();
-        let [own, other] = [from, to].map(|extension| {
+        let [same_language, translated] = [from, to].map(|extension| {
             folder
                 .run(&format!(
                     "bundle a.{from} --standalone --set FOG=0.025 -o whole.{extension}"
@@ -210,10 +211,11 @@ fn its_own_language_keeps_the_comments_and_a_translation_the_credit() {
             folder.read(&format!("whole.{extension}"))
         });
         assert!(
-            own.contains("// The colour seen through one point") && own.contains("0.025; // [0.001, 0.05]"),
-            "{own}"
+            same_language.contains("// The colour seen through one point")
+                && same_language.contains("0.025; // [0.001, 0.05]"),
+            "{same_language}"
         );
-        for text in [own, other] {
+        for text in [same_language, translated] {
             let parts = [
                 "// A lit, shadowed, foggy scene.",
                 "MIT or Apache-2.0",
@@ -237,7 +239,8 @@ fn hlsl_metal_and_spirv_have_the_slots_that_are_documented() {
             .run(&format!("bundle a.glsl --standalone -o whole.{extension}"))
             .succeeded();
     }
-    let (hlsl, metal) = (folder.read("whole.hlsl"), folder.read("whole.metal"));
+    let hlsl = folder.read("whole.hlsl");
+    let metal = folder.read("whole.metal");
     assert!(
         ["register(b0)", "register(t2)", "register(s2)"]
             .iter()
@@ -257,7 +260,7 @@ fn hlsl_metal_and_spirv_have_the_slots_that_are_documented() {
     let mut bindings: Vec<_> = module
         .global_variables
         .iter()
-        .filter_map(|(_, one)| Some(one.binding?.binding))
+        .filter_map(|(_, variable)| Some(variable.binding?.binding))
         .collect();
     bindings.sort_unstable();
     let entries: Vec<_> = module.entry_points.iter().map(|entry| entry.name.as_str()).collect();

@@ -12,7 +12,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use tungstenite::WebSocket;
 
-/// Only a test that fails waits this long.
+/// How long to wait for the browser. Only a failing test reaches this timeout.
 pub const TIMEOUT: Duration = Duration::from_secs(120);
 
 /// A shell script that runs its arguments until its stdin is closed. It then ends its whole process group and deletes
@@ -34,7 +34,7 @@ pub enum Engine {
     Firefox,
 }
 
-/// What a browser is started with. Tests can share only a browser whose settings are the same.
+/// The startup options of a browser. Tests share a browser only if their settings are the same.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Settings {
     pub engine: Engine,
@@ -51,7 +51,7 @@ pub struct Session {
     _supervisor: Child,
     socket: WebSocket<TcpStream>,
     last_id: u64,
-    /// The events that have arrived while waiting for answers.
+    /// The events that have arrived while waiting for responses.
     pub events: Vec<Value>,
 }
 

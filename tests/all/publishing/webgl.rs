@@ -1,10 +1,10 @@
-//! Bundled GLSL in a browser's own WebGL2, with none of our player.
+//! Bundled GLSL in a browser's plain WebGL2, without halfshade's player script.
 
 use serde_json::{Value, json};
 
 use super::assert_alike;
 use super::browser::{Browser, Engine};
-use super::standalone::{MOMENT, SIZE, shaders, uniform_block};
+use super::standalone::{FRAME_OPTIONS, SIZE, uniform_block, write_shaders};
 use crate::support::Folder;
 
 /// Draws a fragment shader on a new canvas, with only what docs/publishing.md says.
@@ -38,9 +38,10 @@ const DRAW: &str = "(code, block, [width, height]) => {
 }";
 
 #[test]
-fn standalone_glsl_draws_what_render_draws() {
-    let (mut browser, folder) = (Browser::start(Engine::Chromium), Folder::new());
-    for shader in shaders(&folder) {
+fn standalone_glsl_matches_render() {
+    let mut browser = Browser::start(Engine::Chromium);
+    let folder = Folder::new();
+    for shader in write_shaders(&folder) {
         folder
             .run(&format!("bundle {shader} --standalone -o whole.glsl"))
             .succeeded();
@@ -50,14 +51,14 @@ fn standalone_glsl_draws_what_render_draws() {
         ));
         assert_alike(
             &browser.picture(),
-            &folder.render(&format!("{shader} {MOMENT}")),
+            &folder.render(&format!("{shader} {FRAME_OPTIONS}")),
             shader,
         );
     }
 }
 
-/// With what the site declares before the code of such a tab.
-fn as_on_the_site(kind: &str, code: &str) -> String {
+/// Wraps the code of a tab of this `kind` in the declarations and the `main` that Shadertoy adds.
+fn wrap_as_shadertoy(kind: &str, code: &str) -> String {
     let (uniforms, main) = match kind {
         "sound" => ("", "color = mainSound(0, 0.).xyxy;"),
         _ => (
@@ -73,8 +74,9 @@ fn as_on_the_site(kind: &str, code: &str) -> String {
 }
 
 #[test]
-fn each_tab_of_a_bundle_compiles_as_the_site_would_have_it() {
-    let (mut browser, folder) = (Browser::start(Engine::Chromium), Folder::new());
+fn each_tab_of_a_bundle_compiles_in_shadertoys_wrapper() {
+    let mut browser = Browser::start(Engine::Chromium);
+    let folder = Folder::new();
     folder.write(
         "both.glsl",
         "float pulse() { return sin(iTime); }\nfloat tone(float time) { return sin(999. * time); }\n",
@@ -103,7 +105,7 @@ fn each_tab_of_a_bundle_compiles_as_the_site_would_have_it() {
                 .collect();
             browser.eval(&format!(
                 "({DRAW})(...{})",
-                json!([as_on_the_site(pass["type"].as_str().unwrap(), &code), null, SIZE])
+                json!([wrap_as_shadertoy(pass["type"].as_str().unwrap(), &code), null, SIZE])
             ));
         }
     }

@@ -1,4 +1,4 @@
-//! What the tests share: a scratch folder to run the real binary in, and drawing through the library.
+//! Shared test helpers: a temporary folder to run the real binary in, and rendering through the library.
 
 mod shared_compiler;
 
@@ -14,7 +14,7 @@ pub const GREEN: [u8; 3] = [0, 255, 0];
 /// The environment variable that lists the faults to inject.
 pub const FAULTS_VARIABLE: &str = "HALFSHADE_PRETEND";
 
-/// A test that finds no adapter fails; it does not skip.
+/// The GPU that all tests share. If there is no adapter, tests fail instead of being skipped.
 pub static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::new(None).expect("the tests need a GPU adapter"));
 
 /// A temporary folder to run the binary in. It is deleted when the test ends.
@@ -23,7 +23,7 @@ pub struct Folder {
     uses_shared_compiler: bool,
 }
 
-/// How a run of the binary ended.
+/// The exit status and output of a finished process.
 #[derive(Debug)]
 pub struct Run {
     pub status: Option<i32>,
@@ -61,7 +61,7 @@ impl Folder {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
 
-    /// The names in one of its folders, sorted.
+    /// Returns the sorted names of the entries in a subfolder.
     pub fn list(&self, folder: &str) -> Vec<String> {
         let entries = std::fs::read_dir(self.path(folder)).unwrap();
         let mut names: Vec<_> = entries
@@ -75,7 +75,7 @@ impl Folder {
         image::open(self.path(name)).unwrap().into_rgb8()
     }
 
-    /// The binary, with no display, no D-Bus session and none of the user's own media.
+    /// Returns a command that runs the binary here, with no display, no D-Bus session and none of the user's media.
     pub fn command(&self) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_halfshade"));
         command
@@ -90,13 +90,14 @@ impl Folder {
         command
     }
 
-    /// Puts a shell script into the folder as `ffmpeg`, which finds the real one on its PATH. That one is also left to
-    /// list the encoders, through the command `list_filter`.
+    /// Writes an executable `ffmpeg` into the folder that runs the shell `script`, in which `ffmpeg` is the real one. A
+    /// request for the list of encoders goes to the real ffmpeg, whose output is piped through `list_filter`.
     #[cfg(unix)]
-    pub fn stand_in_for_ffmpeg(&self, script: &str, list_filter: &str) {
+    pub fn mock_ffmpeg(&self, script: &str, list_filter: &str) {
         let path = std::env::var("PATH").unwrap();
         let listing = format!("case \"$*\" in *-encoders) ffmpeg -encoders | {list_filter}; exit;; esac");
-        // A child writes it: a file that this process holds open while another test forks cannot be run.
+        // A child process writes the script. If this process had it open while another test forked, running it would
+        // fail with ETXTBSY.
         let write = "printf '#!/bin/sh\\n%s\\n' \"$0\" > ffmpeg; chmod +x ffmpeg";
         let text = format!("PATH='{path}'\n{listing}\n{script}");
         Run::of(
@@ -107,11 +108,11 @@ impl Folder {
         .succeeded();
     }
 
-    /// Runs the binary on a GPU that acts as the words of HALFSHADE_PRETEND say.
-    pub fn run_pretending(&self, words: &str, arguments: &str) -> Run {
+    /// Runs the binary with injected GPU faults. `faults` is a comma-separated list for [`FAULTS_VARIABLE`].
+    pub fn run_with_faults(&self, faults: &str, arguments: &str) -> Run {
         Run::of(
             self.command()
-                .env(FAULTS_VARIABLE, words)
+                .env(FAULTS_VARIABLE, faults)
                 .args(arguments.split_whitespace()),
         )
     }
@@ -121,7 +122,7 @@ impl Folder {
         Run::of(self.command().args(arguments.split_whitespace()))
     }
 
-    /// Renders at 16x16 unless `arguments` give a size.
+    /// Runs `halfshade render` and returns the image, which is 16x16 unless `arguments` give a size.
     #[track_caller]
     pub fn render(&self, arguments: &str) -> RgbImage {
         let size = if arguments.contains("--size") {
@@ -136,6 +137,7 @@ impl Folder {
 }
 
 impl Run {
+    /// Runs `command` to completion.
     pub fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap();
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
@@ -146,13 +148,14 @@ impl Run {
         }
     }
 
+    /// Asserts that the process exited with status 0.
     #[track_caller]
     pub fn succeeded(self) -> Self {
         assert_eq!(self.status, Some(0), "{}", self.stderr);
         self
     }
 
-    /// Ended with `status`, and with `cause` in a message that is no panic.
+    /// Asserts that the process exited with `status`, printed `cause` to stderr, and did not panic.
     #[track_caller]
     pub fn failed(self, status: i32, cause: &str) -> Self {
         assert_eq!(self.status, Some(status), "{}", self.stderr);
@@ -162,16 +165,17 @@ impl Run {
     }
 }
 
-/// A GLSL shader whose `mainImage` has the colour `O`, the pixel `P` and this body, on one line.
+/// Returns a GLSL shader whose `mainImage` has this body, on one line. `O` is the output colour and `P` the pixel.
 pub fn glsl(body: &str) -> String {
     format!("void mainImage(out vec4 O, in vec2 P) {{ {body} }}\n")
 }
 
-/// The same in WGSL, whose body returns the colour.
+/// Returns a WGSL shader whose `mainImage` has this body, on one line. `P` is the pixel; the body returns the colour.
 pub fn wgsl(body: &str) -> String {
     format!("fn mainImage(P: vec2f) -> vec4f {{ {body} }}\n")
 }
 
+/// Asserts that every pixel of `image` has this colour.
 #[track_caller]
 pub fn assert_flat(image: &RgbImage, color: [u8; 3], what: &str) {
     let wrong = image.enumerate_pixels().find(|(.., pixel)| pixel.0 != color);
@@ -181,11 +185,12 @@ pub fn assert_flat(image: &RgbImage, color: [u8; 3], what: &str) {
     );
 }
 
+/// Returns the absolute path of a file in the repository.
 pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
-/// The unclamped pixels of a shader's text at `time`, bottom row first.
+/// Renders shader source at `time`, and returns the unclamped pixels, bottom row first.
 pub fn floats(file_name: &str, source: &str, size: [u32; 2], time: f64) -> Vec<[f32; 4]> {
     project_floats(
         Project::from_source(file_name, source).unwrap_or_else(|error| panic!("{error}")),
@@ -194,7 +199,7 @@ pub fn floats(file_name: &str, source: &str, size: [u32; 2], time: f64) -> Vec<[
     )
 }
 
-/// The same for a file or a `gallery:NAME`.
+/// Renders a shader file or a `gallery:NAME` at `time`, and returns the unclamped pixels, bottom row first.
 pub fn shader_floats(shader: impl AsRef<Path>, size: [u32; 2], time: f64) -> Vec<[f32; 4]> {
     project_floats(
         Project::load(shader, &LoadOptions::default()).unwrap_or_else(|error| panic!("{error}")),
@@ -213,7 +218,8 @@ fn project_floats(project: Project, size: [u32; 2], time: f64) -> Vec<[f32; 4]> 
                 ..SceneOptions::default()
             },
         )?;
-        let (mut renderer, timeline) = (Renderer::new(scene, size)?, Timeline::default());
+        let mut renderer = Renderer::new(scene, size)?;
+        let timeline = Timeline::default();
         renderer.play_to(&timeline, timeline.number_at(time))?;
         renderer.picture()
     };

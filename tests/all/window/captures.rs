@@ -3,23 +3,23 @@
 use super::harness::*;
 use crate::support::{Folder, assert_flat, glsl};
 
-fn moving() -> String {
+fn animated_shader() -> String {
     glsl("O = vec4(fract(P / 37. + iTime), fract(iTime * 7.), .2);")
 }
 
 #[test]
 fn a_screenshot_equals_render_at_the_time_in_its_name() {
     let folder = Folder::new();
-    folder.write("a.glsl", moving());
+    folder.write("a.glsl", animated_shader());
     let viewer = Viewer::open(&folder, "a.glsl --size 200x150 --time 3 --shots shots/new");
     viewer.wait_for_pixels("the picture", |pixels| pixels[(199, 149)].0 != BLACK);
     viewer.press("F1");
     let playing = viewer.capture("ctrl+s");
     viewer.pause();
-    for (path, picture) in [playing, viewer.capture("F12")] {
+    for (path, screenshot) in [playing, viewer.capture("F12")] {
         let time = path.strip_prefix("shots/new/a-").unwrap().split('s').next().unwrap();
         assert!(
-            picture == folder.render(&format!("a.glsl --size 200x150 --time {time}")),
+            screenshot == folder.render(&format!("a.glsl --size 200x150 --time {time}")),
             "{path}"
         );
         assert!(
@@ -33,10 +33,10 @@ fn a_screenshot_equals_render_at_the_time_in_its_name() {
 }
 
 #[test]
-fn a_screenshot_never_overwrites() {
+fn a_screenshot_never_overwrites_a_file() {
     let folder = Folder::new();
-    folder.write("a.glsl", flat(GREEN)).write("a-2.000s.png", "mine");
-    let viewer = Viewer::small(&folder, "--paused --time 2");
+    folder.write("a.glsl", flat_shader(GREEN)).write("a-2.000s.png", "mine");
+    let viewer = Viewer::open_small(&folder, "--paused --time 2");
     viewer.wait_for_color(GREEN);
     assert_eq!(
         [viewer.capture("F12").0, viewer.capture("F12").0],
@@ -46,10 +46,10 @@ fn a_screenshot_never_overwrites() {
 }
 
 #[test]
-fn quitting_finishes_the_screenshots() {
+fn quitting_waits_for_pending_screenshots() {
     let folder = Folder::new();
     folder.write("a.glsl", glsl("O = fract(sin(P.xyxy * P.yxxy + iTime) * 999.);"));
-    let viewer = Viewer::small(&folder, "--size 1600x900 --shots shots --paused");
+    let viewer = Viewer::open_small(&folder, "--size 1600x900 --shots shots --paused");
     viewer.wait_for_pixels("the picture", |pixels| center(pixels) != BLACK);
     viewer.press("--delay 0 F12 F12 ctrl+q");
     let run = viewer.wait_for_exit().succeeded();
@@ -62,10 +62,10 @@ fn quitting_finishes_the_screenshots() {
 }
 
 #[test]
-fn a_screenshot_that_cannot_be_written_is_said_and_the_window_goes_on() {
+fn a_screenshot_write_error_is_reported_and_the_viewer_keeps_running() {
     let folder = Folder::new();
-    folder.write("a.glsl", flat(GREEN)).write("shots", "a file");
-    let viewer = Viewer::small(&folder, "--shots shots");
+    folder.write("a.glsl", flat_shader(GREEN)).write("shots", "a file");
+    let viewer = Viewer::open_small(&folder, "--shots shots");
     viewer.wait_for_color(GREEN);
     viewer.press("F12");
     viewer.wait_until("the cause", || viewer.stderr().contains("cannot write"));
@@ -78,18 +78,18 @@ fn a_screenshot_that_cannot_be_written_is_said_and_the_window_goes_on() {
 #[test]
 fn resizing_loses_no_capture() {
     let folder = Folder::new();
-    let tune = |pitch: u32| {
+    let shader_with_tone = |pitch: u32| {
         format!(
             "vec2 mainSound(float time) {{ return vec2(sin({pitch}. * time)); }}\n{}",
-            moving()
+            animated_shader()
         )
     };
-    folder.write("a.glsl", tune(1));
-    let viewer = Viewer::small(&folder, "--shots shots --size 64x48");
+    folder.write("a.glsl", shader_with_tone(1));
+    let viewer = Viewer::open_small(&folder, "--shots shots --size 64x48");
     viewer.wait_for_pixels("the picture", |pixels| center(pixels) != BLACK);
     viewer.press("F9");
     for round in 0..12 {
-        folder.write("a.glsl", tune(round));
+        folder.write("a.glsl", shader_with_tone(round));
         let resizes: String = (0..8)
             .map(|step| format!("windowsize WINDOW {} 150 sleep 0.02 ", 200 + 9 * step))
             .collect();
@@ -106,13 +106,13 @@ fn resizing_loses_no_capture() {
 }
 
 #[test]
-fn a_large_screenshot_has_the_same_framing_and_like_draws_a_screenshot_again() {
+fn a_large_screenshot_keeps_the_framing_and_like_reproduces_a_screenshot() {
     let folder = Folder::new();
     folder.write(
         "a.glsl",
         glsl("O.g = float(distance(P, iMouse.xy) < iResolution.y * .1); O.b = fract(iTime);"),
     );
-    let viewer = Viewer::small(&folder, "--mouse 60,30 --paused --time 2.2");
+    let viewer = Viewer::open_small(&folder, "--mouse 60,30 --paused --time 2.2");
     viewer.wait_for_color([0, 0, 51]);
     let (_, large) = viewer.capture("ctrl+shift+s");
     assert_eq!(large.dimensions(), (960, 540));
@@ -121,18 +121,18 @@ fn a_large_screenshot_has_the_same_framing_and_like_draws_a_screenshot_again() {
         large.pixels().any(|pixel| (1..255).contains(&pixel[1])),
         "it is not supersampled"
     );
-    let (path, shot) = viewer.capture("ctrl+s");
-    assert!(shot == folder.render(&format!("a.glsl --like {path} --size 240x135")));
+    let (path, screenshot) = viewer.capture("ctrl+s");
+    assert!(screenshot == folder.render(&format!("a.glsl --like {path} --size 240x135")));
 }
 
 #[test]
-fn a_large_screenshot_of_a_simulation_is_played_again_unless_its_code_has_changed() {
+fn a_large_screenshot_replays_a_simulation_unless_its_code_has_changed() {
     let folder = Folder::new();
     folder.write(
         "a.glsl",
         "#iChannel0 \"self\"\n".to_owned() + &glsl("O = texture(iChannel0, P) + vec4(0, 1, 0, 1);"),
     );
-    let viewer = Viewer::small(&folder, "");
+    let viewer = Viewer::open_small(&folder, "");
     viewer.wait_for_color(GREEN);
     assert_eq!(viewer.capture("ctrl+shift+s").1[(959, 0)].0, GREEN);
     folder.write("a.glsl", folder.read("a.glsl").replace("0, 1, 0, 1", "0, 0, 1, 1"));
@@ -142,15 +142,15 @@ fn a_large_screenshot_of_a_simulation_is_played_again_unless_its_code_has_change
 }
 
 #[test]
-fn a_recording_has_every_frame_the_mouse_and_the_sound_and_is_finished_on_quit() {
+fn a_recording_has_every_frame_the_mouse_and_the_audio_and_is_finalized_on_quit() {
     let folder = Folder::new();
-    // Five bars count the frames of a clock of 20 a second, and the sixth is the button.
+    // Five bars show the frame number at 20 fps in binary, and the sixth shows the mouse button.
     let body = "int bar = int(P.x / iResolution.x * 6.); O = vec4(bar < 5 ? (int(iTime * 20. + .5) >> bar & 1) > 0 : iMouse.z > 0.);";
     folder.write(
         "a.glsl",
         "vec2 mainSound(float time) { return vec2(.5 * sin(2764.6 * time)); }\n".to_owned() + &glsl(body),
     );
-    let viewer = Viewer::small(&folder, "--shots shots");
+    let viewer = Viewer::open_small(&folder, "--shots shots");
     viewer.wait_for_pixels("the picture", |pixels| center(pixels) != BLACK);
     viewer.press("F9");
     viewer.wait_for_title("240x134 ");
@@ -191,8 +191,8 @@ fn a_recording_has_every_frame_the_mouse_and_the_sound_and_is_finished_on_quit()
         "{frames:?}"
     );
     assert!(frames[0] < 32 && frames[frames.len() - 1] >= 32, "{frames:?}");
-    let sound = decode("-f u8 -ac 1 -ar 44100");
-    let crossings = sound[..frames.len() * 2205]
+    let samples = decode("-f u8 -ac 1 -ar 44100");
+    let crossings = samples[..frames.len() * 2205]
         .windows(2)
         .filter(|pair| pair[0] < 160 && pair[1] >= 160)
         .count();
@@ -204,9 +204,9 @@ fn a_recording_has_every_frame_the_mouse_and_the_sound_and_is_finished_on_quit()
 }
 
 #[test]
-fn a_recording_with_no_ffmpeg_says_so_and_a_gif_needs_none() {
+fn recording_a_video_without_ffmpeg_is_an_error_but_a_gif_works() {
     let folder = Folder::new();
-    folder.write("a.glsl", flat(GREEN));
+    folder.write("a.glsl", flat_shader(GREEN));
     let open = |options: &str| {
         Viewer::open_with(&folder, &format!("a.glsl --size 64x48 --fps 20 {options}"), |command| {
             command.env("PATH", "")

@@ -1,4 +1,4 @@
-//! An X server with a window manager, and what a test asks of it.
+//! A private X server with a window manager, and the X11 requests that tests make to it.
 
 use std::io::{BufRead, BufReader};
 use std::path::Path;
@@ -23,7 +23,7 @@ pub const SCREEN: [u32; 2] = [800, 600];
 /// Xvfb's arguments to leave out the GLX extension, which takes longer to load than all the rest of the server.
 pub const WITHOUT_GLX: &[&str] = &["-extension", "GLX"];
 
-/// A child that does not outlive its test.
+/// A child process that is killed when it is dropped.
 pub struct Process(pub Child);
 
 impl Process {
@@ -115,7 +115,7 @@ impl Display {
             .atom
     }
 
-    /// Empty if the window lacks it or has closed.
+    /// Returns the bytes of a window property. They are empty if the window lacks the property or has closed.
     fn property(&self, window: Window, name: &str) -> Vec<u8> {
         let request = self
             .connection
@@ -124,7 +124,7 @@ impl Display {
         request.reply().map(|reply| reply.value).unwrap_or_default()
     }
 
-    fn numbers(&self, window: Window, name: &str) -> Vec<u32> {
+    fn u32_property(&self, window: Window, name: &str) -> Vec<u32> {
         self.property(window, name)
             .as_chunks()
             .0
@@ -134,9 +134,9 @@ impl Display {
             .collect()
     }
 
-    /// From the bottom to the top.
+    /// Returns the top-level windows in stacking order, from bottom to top.
     pub fn windows(&self) -> Vec<Window> {
-        self.numbers(self.root, "_NET_CLIENT_LIST_STACKING")
+        self.u32_property(self.root, "_NET_CLIENT_LIST_STACKING")
     }
 
     pub fn focus(&self) -> Window {
@@ -147,13 +147,13 @@ impl Display {
         String::from_utf8(self.property(window, "_NET_WM_NAME")).unwrap()
     }
 
-    /// `state` is ABOVE, FULLSCREEN or HIDDEN.
+    /// Whether the window has this `_NET_WM_STATE`: ABOVE, FULLSCREEN or HIDDEN.
     pub fn has_state(&self, window: Window, state: &str) -> bool {
-        self.numbers(window, "_NET_WM_STATE")
+        self.u32_property(window, "_NET_WM_STATE")
             .contains(&self.atom(&format!("_NET_WM_STATE_{state}")))
     }
 
-    /// None while the window is hidden, partly off the screen, or changing its size.
+    /// Returns the window's pixels, or `None` while it is hidden, partly off the screen, or being resized.
     pub fn pixels(&self, window: Window) -> Option<RgbImage> {
         let size = self.connection.get_geometry(window).ok()?.reply().ok()?;
         let request = self
@@ -175,7 +175,8 @@ impl Display {
     }
 
     fn create_window(&self) -> Window {
-        let (window, settings) = (self.connection.generate_id().unwrap(), CreateWindowAux::new());
+        let window = self.connection.generate_id().unwrap();
+        let settings = CreateWindowAux::new();
         let class = WindowClass::INPUT_OUTPUT;
         self.connection
             .create_window(0, window, self.root, 0, 0, 40, 40, 0, class, 0, &settings)
@@ -183,7 +184,7 @@ impl Display {
         window
     }
 
-    /// Opens a window that stands for the user's editor, and gives it the focus.
+    /// Opens an empty window that represents the user's editor, and gives it the focus.
     pub fn open_editor(&self) -> Window {
         let editor = self.create_window();
         self.connection.map_window(editor).unwrap().check().unwrap();
@@ -192,7 +193,7 @@ impl Display {
         poll(|| (self.focus() == editor).then_some(editor)).expect("the editor did not get the focus")
     }
 
-    /// Does what the close button of a window's frame does.
+    /// Asks the window manager to close a window, as its close button does.
     pub fn close(&self, window: Window) {
         let message = ClientMessageEvent::new(32, window, self.atom("_NET_CLOSE_WINDOW"), [CURRENT_TIME, 2, 0, 0, 0]);
         self.connection
@@ -202,24 +203,25 @@ impl Display {
             .unwrap();
     }
 
-    /// The text that was copied last.
+    /// Waits until the clipboard holds text, and returns it.
     pub fn clipboard(&self) -> String {
-        let (window, [selection, text]) = (
-            self.create_window(),
-            ["CLIPBOARD", "UTF8_STRING"].map(|name| self.atom(name)),
-        );
+        let window = self.create_window();
+        let [selection, text] = ["CLIPBOARD", "UTF8_STRING"].map(|name| self.atom(name));
         let copied = poll(|| {
             self.connection
                 .convert_selection(window, selection, text, selection, CURRENT_TIME)
                 .unwrap();
-            Some(self.property(window, "CLIPBOARD")).filter(|bytes| !bytes.is_empty())
+            let bytes = self.property(window, "CLIPBOARD");
+            (!bytes.is_empty()).then_some(bytes)
         });
         String::from_utf8(copied.expect("nothing was copied")).unwrap()
     }
 
-    /// Plays a file manager's part in the XDND protocol.
+    /// Drops a file on `target` through the XDND protocol, as a file manager does.
     pub fn drop_file(&self, target: Window, path: &Path) {
-        let (x11, source, list) = (&self.connection, self.create_window(), self.atom("text/uri-list"));
+        let x11 = &self.connection;
+        let source = self.create_window();
+        let uri_list = self.atom("text/uri-list");
         let send = |kind: &str, data: [u32; 5]| {
             let message = ClientMessageEvent::new(32, target, self.atom(kind), data);
             x11.send_event(false, target, EventMask::NO_EVENT, message)
@@ -229,7 +231,7 @@ impl Display {
         };
         x11.set_selection_owner(source, self.atom("XdndSelection"), CURRENT_TIME)
             .unwrap();
-        send("XdndEnter", [source, 5 << 24, list, NONE, NONE]);
+        send("XdndEnter", [source, 5 << 24, uri_list, NONE, NONE]);
         send(
             "XdndPosition",
             [source, 0, 0, CURRENT_TIME, self.atom("XdndActionCopy")],
@@ -240,23 +242,23 @@ impl Display {
         });
         let request = request.expect("the window did not ask for the file's name");
         let uri = format!("file://{}\r\n", path.display()).replace(' ', "%20");
-        x11.change_property8(PropMode::REPLACE, target, request.property, list, uri.as_bytes())
+        x11.change_property8(PropMode::REPLACE, target, request.property, uri_list, uri.as_bytes())
             .unwrap();
-        let answer = SelectionNotifyEvent {
+        let reply = SelectionNotifyEvent {
             response_type: SELECTION_NOTIFY_EVENT,
             sequence: 0,
             time: request.time,
             requestor: target,
             selection: request.selection,
-            target: list,
+            target: uri_list,
             property: request.property,
         };
-        x11.send_event(false, target, EventMask::NO_EVENT, answer).unwrap();
+        x11.send_event(false, target, EventMask::NO_EVENT, reply).unwrap();
         send("XdndDrop", [source, 0, CURRENT_TIME, 0, 0]);
     }
 }
 
-/// A server that is killed outright leaves its socket behind.
+/// Stops the X server with SIGTERM, because SIGKILL would leave its socket behind.
 impl Drop for Display {
     fn drop(&mut self) {
         self.server.signal("TERM");

@@ -3,13 +3,14 @@
 use serde_json::json;
 
 use super::display::Display;
-use super::harness::{BLUE, GREEN, RED, center, flat, poll};
+use super::harness::{BLUE, GREEN, RED, center, flat_shader, poll};
 use crate::lsp::client::Editor;
 use crate::support::{Folder, glsl};
 
 #[test]
-fn the_picture_follows_unsaved_text_and_probes_the_cursors_line() {
-    let (folder, logs) = (Folder::new(), Folder::new());
+fn the_preview_follows_unsaved_text_and_probes_the_line_at_the_cursor() {
+    let folder = Folder::new();
+    let logs = Folder::new();
     let display = Display::start(&logs.path(""));
     let mut editor = Editor::start_with(
         &folder,
@@ -18,7 +19,7 @@ fn the_picture_follows_unsaved_text_and_probes_the_cursors_line() {
             .env("DISPLAY", &display.name)
             .env("WINIT_X11_SCALE_FACTOR", "0.5"),
     );
-    let shows = |color| {
+    let wait_for_color = |color| {
         poll(|| {
             display
                 .pixels(*display.windows().first()?)
@@ -33,14 +34,14 @@ fn the_picture_follows_unsaved_text_and_probes_the_cursors_line() {
         );
     };
 
-    editor.edit("a.glsl", &flat(RED));
+    editor.edit("a.glsl", &flat_shader(RED));
     run(&mut editor, "halfshade.preview");
-    assert!(shows(RED).is_some());
-    editor.edit("a.glsl", &flat(GREEN));
-    assert!(shows(GREEN).is_some());
+    assert!(wait_for_color(RED).is_some());
+    editor.edit("a.glsl", &flat_shader(GREEN));
+    assert!(wait_for_color(GREEN).is_some());
     editor.edit("a.glsl", &glsl("\nvec3 sky = $vec3(0, 0, 1);\nO = sky.bbbb;"));
     run(&mut editor, "halfshade.probe");
-    assert!(shows(BLUE).is_some());
+    assert!(wait_for_color(BLUE).is_some());
     drop(editor);
     assert!(poll(|| display.windows().is_empty().then_some(())).is_some());
 }

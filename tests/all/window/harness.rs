@@ -1,4 +1,4 @@
-//! Opens the binary's window and uses it as a person would. Every `wait` polls, and fails only at a distant deadline.
+//! Opens the viewer's window and drives it with real input events. Every `wait` method polls until a long timeout.
 
 use std::fs::File;
 use std::process::Command;
@@ -18,14 +18,15 @@ pub const BLACK: [u8; 3] = [0; 3];
 /// pipelines its frames, as it does on every real GPU.
 pub const AS_A_REAL_GPU: &str = "one-device";
 
-const DEADLINE: Duration = Duration::from_secs(90);
-pub const STRIP: [u8; 3] = [46, 16, 20];
+const TIMEOUT: Duration = Duration::from_secs(90);
+/// The background colour of the error strip.
+pub const ERROR_STRIP_COLOR: [u8; 3] = [46, 16, 20];
 
-/// The first answer of `look`, or None at the deadline.
-pub fn poll<T>(mut look: impl FnMut() -> Option<T>) -> Option<T> {
+/// Calls `check` until it returns a value. Returns `None` after [`TIMEOUT`].
+pub fn poll<T>(mut check: impl FnMut() -> Option<T>) -> Option<T> {
     let start = Instant::now();
-    while start.elapsed() < DEADLINE {
-        if let Some(found) = look() {
+    while start.elapsed() < TIMEOUT {
+        if let Some(found) = check() {
             return Some(found);
         }
         std::thread::sleep(Duration::from_millis(20));
@@ -33,36 +34,39 @@ pub fn poll<T>(mut look: impl FnMut() -> Option<T>) -> Option<T> {
     None
 }
 
-/// Gives something that must not happen the time to happen. Never use it to wait for something that must: a busy
-/// machine may only make a test that lingers pass, never fail.
-pub fn linger() {
+/// Sleeps long enough for something that must not happen to show up. Never use it to wait for something that must
+/// happen, because a busy machine would then fail the test.
+pub fn wait_grace_period() {
     std::thread::sleep(Duration::from_millis(600));
 }
 
-/// A shader of one colour.
-pub fn flat([red, green, blue]: [u8; 3]) -> String {
+/// Returns a shader that fills the canvas with one colour.
+pub fn flat_shader([red, green, blue]: [u8; 3]) -> String {
     glsl(&format!("O = vec4({red}, {green}, {blue}, 255) / 255.;"))
 }
 
-/// A shader that shows GLSL expressions, as whole numbers of up to 23 bits and a sign, for [`Viewer::wait_for_numbers`].
-pub fn showing(expressions: &[&str]) -> String {
+/// Returns a shader that encodes GLSL expressions as coloured columns, for [`Viewer::wait_for_numbers`]. Each value is
+/// truncated to a signed 24-bit integer.
+pub fn numbers_shader(expressions: &[&str]) -> String {
     let values: Vec<_> = expressions
         .iter()
         .map(|expression| format!("int({expression})"))
         .collect();
-    let (count, values) = (values.len(), values.join(", "));
+    let count = values.len();
+    let values = values.join(", ");
     glsl(&format!(
         "int n = int[]({values})[int(P.x / iResolution.x * {count}.)] + 0x800000; \
          O = vec4(n >> 16, n >> 8 & 255, n & 255, 255) / 255.;"
     ))
 }
 
+/// A running viewer, with the X server that shows its window.
 pub struct Viewer<'a> {
     process: Process,
     pub display: Display,
     pub window: u32,
     pub folder: &'a Folder,
-    /// Holds the terminal's text, apart from the folder that the test changes.
+    /// Holds the viewer's stdout and stderr, outside the folder that the test changes.
     logs: Folder,
 }
 
@@ -72,6 +76,7 @@ impl<'a> Viewer<'a> {
         Self::open_with(folder, arguments, |command| command)
     }
 
+    /// Opens the window as [`Self::open`] does, after `adjust` has modified the command.
     pub fn open_with(folder: &'a Folder, arguments: &str, adjust: impl FnOnce(&mut Command) -> &mut Command) -> Self {
         Self::open_on_server(folder, WITHOUT_GLX, arguments, adjust)
     }
@@ -114,41 +119,41 @@ impl<'a> Viewer<'a> {
     }
 
     /// Opens `a.glsl` in a window of 240x135 that the canvas follows. The overlay shrinks with it.
-    pub fn small(folder: &'a Folder, options: &str) -> Self {
-        Self::at_scale(folder, &format!("a.glsl --fps 20 {options}"), 0.25)
+    pub fn open_small(folder: &'a Folder, options: &str) -> Self {
+        Self::open_at_scale(folder, &format!("a.glsl --fps 20 {options}"), 0.25)
     }
 
-    /// On a display with this scale factor.
-    pub fn at_scale(folder: &'a Folder, arguments: &str, scale: f64) -> Self {
+    /// Opens the window on a display with this scale factor.
+    pub fn open_at_scale(folder: &'a Folder, arguments: &str, scale: f64) -> Self {
         Self::open_with(folder, arguments, |command| {
             command.env("WINIT_X11_SCALE_FACTOR", scale.to_string())
         })
     }
 
     #[track_caller]
-    pub fn wait<T>(&self, what: &str, look: impl FnMut() -> Option<T>) -> T {
-        let Some(found) = poll(look) else {
+    pub fn wait<T>(&self, what: &str, check: impl FnMut() -> Option<T>) -> T {
+        let Some(found) = poll(check) else {
             let center = self.display.pixels(self.window).map(|pixels| center(&pixels));
             panic!(
-                "waited in vain for {what}\ntitle: {}\ncentre: {center:?}\n{}",
+                "timed out waiting for {what}\ntitle: {}\ncentre: {center:?}\n{}",
                 self.title(),
-                self.last_of_stderr()
+                self.abridged_stderr()
             );
         };
         found
     }
 
     #[track_caller]
-    pub fn wait_until(&self, what: &str, mut holds: impl FnMut() -> bool) {
-        self.wait(what, || holds().then_some(()));
+    pub fn wait_until(&self, what: &str, mut condition: impl FnMut() -> bool) {
+        self.wait(what, || condition().then_some(()));
     }
 
     #[track_caller]
-    pub fn wait_for_pixels(&self, what: &str, holds: impl Fn(&RgbImage) -> bool) -> RgbImage {
-        self.wait(what, || self.display.pixels(self.window).filter(&holds))
+    pub fn wait_for_pixels(&self, what: &str, condition: impl Fn(&RgbImage) -> bool) -> RgbImage {
+        self.wait(what, || self.display.pixels(self.window).filter(&condition))
     }
 
-    /// At the centre, which the hint and the error strip leave free.
+    /// Waits for this colour at the centre of the window, which the hint and the error strip do not cover.
     #[track_caller]
     pub fn wait_for_color(&self, color: [u8; 3]) {
         self.wait_for_pixels(&format!("the colour {color:?}"), |pixels| center(pixels) == color);
@@ -157,18 +162,20 @@ impl<'a> Viewer<'a> {
     #[track_caller]
     pub fn wait_for_title(&self, part: &str) -> String {
         self.wait(&format!("{part:?} in the title"), || {
-            Some(self.title()).filter(|title| title.contains(part))
+            let title = self.title();
+            title.contains(part).then_some(title)
         })
     }
 
-    /// In the terminal, the title and the strip.
+    /// Waits until stderr contains `part`, and both the title and the error strip show an error.
     #[track_caller]
     pub fn wait_for_error(&self, part: &str) {
         self.wait_for_notice(part);
         self.wait_for_title(" - error");
-        self.wait_for_pixels("the error strip", has_strip);
+        self.wait_for_pixels("the error strip", has_error_strip);
     }
 
+    /// Waits until stderr contains `part`.
     #[track_caller]
     pub fn wait_for_notice(&self, part: &str) {
         self.wait_until(&format!("{part:?} in the terminal"), || self.stderr().contains(part));
@@ -177,16 +184,19 @@ impl<'a> Viewer<'a> {
     #[track_caller]
     pub fn wait_for_no_error(&self) {
         self.wait_until("a title with no error", || !self.title().contains(" - error"));
-        self.wait_for_pixels("the error strip to go", |pixels| !has_strip(pixels));
+        self.wait_for_pixels("the error strip to go", |pixels| !has_error_strip(pixels));
     }
 
-    /// What a shader made by [`showing`] shows, once that satisfies `holds`.
+    /// Waits until the values that a [`numbers_shader`] shows satisfy `condition`, and returns them.
     #[track_caller]
-    pub fn wait_for_numbers<const N: usize>(&self, holds: impl Fn([i32; N]) -> bool) -> [i32; N] {
+    pub fn wait_for_numbers<const N: usize>(&self, condition: impl Fn([i32; N]) -> bool) -> [i32; N] {
         let mut seen = None;
         let found = poll(|| {
-            seen = self.display.pixels(self.window).and_then(|pixels| numbers(&pixels));
-            seen.filter(|&numbers| holds(numbers))
+            seen = self
+                .display
+                .pixels(self.window)
+                .and_then(|pixels| decode_numbers(&pixels));
+            seen.filter(|&numbers| condition(numbers))
         });
         let Some(found) = found else {
             panic!("the numbers stayed at {seen:?}\n{}\n{}", self.title(), self.stderr())
@@ -212,8 +222,8 @@ impl<'a> Viewer<'a> {
         self.logs.read("stderr")
     }
 
-    /// The lists of widgets make it long.
-    fn last_of_stderr(&self) -> String {
+    /// Returns stderr without the long widget traces, except for the last one.
+    fn abridged_stderr(&self) -> String {
         let all = self.stderr();
         let (widgets, rest): (Vec<_>, Vec<_>) = all.lines().partition(|line| line.starts_with("TRACE"));
         rest.into_iter()
@@ -222,7 +232,7 @@ impl<'a> Viewer<'a> {
             .join("\n")
     }
 
-    /// Runs xdotool's commands, in which `WINDOW` stands for this one.
+    /// Runs xdotool commands, with `WINDOW` replaced by the id of this window.
     pub fn xdotool(&self, commands: &str) {
         self.display
             .xdotool(&commands.replace("WINDOW", &self.window.to_string()));
@@ -233,7 +243,7 @@ impl<'a> Viewer<'a> {
         self.xdotool(&format!("key {keys}"));
     }
 
-    /// In the window's pixels, from its top left.
+    /// Moves the pointer to a position in pixels from the window's top left corner.
     pub fn point_at(&self, x: i32, y: i32) {
         self.xdotool(&format!("mousemove --window WINDOW -- {x} {y}"));
     }
@@ -242,7 +252,7 @@ impl<'a> Viewer<'a> {
         self.xdotool(&format!("windowmove WINDOW 20 40 windowsize WINDOW {width} {height}"));
     }
 
-    /// Returns the time that the title gives, in seconds.
+    /// Pauses playback, and returns the time that the title shows, in seconds.
     #[track_caller]
     pub fn pause(&self) -> f64 {
         self.press("ctrl+p");
@@ -262,19 +272,19 @@ impl<'a> Viewer<'a> {
         })
     }
 
-    /// The same, with the picture there.
+    /// Presses `keys`, and returns the path that is printed and the image at that path.
     #[track_caller]
     pub fn capture(&self, keys: &str) -> (String, RgbImage) {
         let path = self.capture_path(keys);
-        let picture = self.folder.image(&path);
-        (path, picture)
+        let image = self.folder.image(&path);
+        (path, image)
     }
 
     pub fn signal(&self, name: &str) {
         self.process.signal(name);
     }
 
-    /// As a terminal does, to all of a process group that the binary leads.
+    /// Signals the whole process group that the viewer leads, as a terminal does.
     pub fn signal_group(&self, name: &str) {
         Run::of(Command::new("kill").args(["-s", name, "--", &format!("-{}", self.process.0.id())])).succeeded();
     }
@@ -288,7 +298,7 @@ impl<'a> Viewer<'a> {
     pub fn wait_for_exit(mut self) -> Run {
         let Some(status) = poll(|| self.process.0.try_wait().unwrap()) else {
             panic!(
-                "the process goes on, with the windows {:?}\n{}",
+                "the process is still running, with the windows {:?}\n{}",
                 self.display.windows(),
                 self.stderr()
             )
@@ -305,12 +315,12 @@ pub fn center(pixels: &RgbImage) -> [u8; 3] {
     pixels[(pixels.width() / 2, pixels.height() / 2)].0
 }
 
-fn has_strip(pixels: &RgbImage) -> bool {
-    pixels[(1, pixels.height() - 2)].0 == STRIP
+fn has_error_strip(pixels: &RgbImage) -> bool {
+    pixels[(1, pixels.height() - 2)].0 == ERROR_STRIP_COLOR
 }
 
-/// None while the window is still black.
-fn numbers<const N: usize>(pixels: &RgbImage) -> Option<[i32; N]> {
+/// Decodes the values that a [`numbers_shader`] shows. Returns `None` while the window is still black.
+fn decode_numbers<const N: usize>(pixels: &RgbImage) -> Option<[i32; N]> {
     let colors: [_; N] = std::array::from_fn(|index| {
         pixels[(
             pixels.width() * (2 * index as u32 + 1) / (2 * N as u32),

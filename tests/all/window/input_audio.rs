@@ -20,16 +20,16 @@ fn write_clip(folder: &Folder, video: &str, audio: &str) {
 }
 
 #[test]
-fn a_clip_is_heard_in_step_with_the_clock_and_follows_mute_and_restart() {
+fn a_clips_audio_plays_in_sync_with_the_clock_and_follows_mute_and_restart() {
     let folder = Folder::new();
     let _server = start_server(&folder);
-    // The level tells the time in the clip. The audio is longer than the video, which loops after four seconds.
+    // The level encodes the time in the clip. The audio is longer than the video, which loops after four seconds.
     write_clip(&folder, "color=s=16x16:r=5:d=4", "aevalsrc=0.1+t/5:s=48000:d=4.5");
     let lag = format!("1000. * (mod(iTime - ({LEVEL} - 0.1) * 5. + 2., 4.) - 2.)");
-    let picture = showing(&[&format!("100. * {LEVEL}"), "1000. * fract(iTime / 4.)", &lag]);
+    let shader = numbers_shader(&[&format!("100. * {LEVEL}"), "1000. * fract(iTime / 4.)", &lag]);
     folder.write(
         "a.glsl",
-        format!("#iChannel0 \"microphone\"\n#iChannel1 \"input\"\n{picture}"),
+        format!("#iChannel0 \"microphone\"\n#iChannel1 \"input\"\n{shader}"),
     );
     let arguments = "a.glsl --input clip.mov --size 96x48 --fps 30 --time 101 --sound-input nowhere";
     let viewer = Viewer::open_with(&folder, arguments, |command| {
@@ -37,20 +37,20 @@ fn a_clip_is_heard_in_step_with_the_clock_and_follows_mute_and_restart() {
     });
 
     // A constant level could match the clock once, but not at both ends of the ramp.
-    let wait_until_in_step = || {
+    let wait_until_in_sync = || {
         for part in [200..400, 700..900] {
             viewer.wait_for_numbers(|[level, phase, lag]| level > 5 && part.contains(&phase) && lag.abs() < 250);
         }
     };
-    wait_until_in_step();
+    wait_until_in_sync();
     viewer.press("ctrl+m");
     viewer.wait_for_numbers(|[level, _, _]| level.abs() < 2);
     viewer.press("ctrl+m ctrl+r");
-    wait_until_in_step();
+    wait_until_in_sync();
 }
 
 #[test]
-fn a_recording_has_the_clips_audio_in_step_with_its_frames() {
+fn a_recording_has_the_clips_audio_in_sync_with_its_frames() {
     const FRAME_PIXELS: usize = 64 * 48;
     const SAMPLES_PER_FRAME: usize = 44_100 / 20;
 
@@ -76,8 +76,8 @@ fn a_recording_has_the_clips_audio_in_step_with_its_frames() {
     let is_bright: Vec<_> = pixels.chunks(FRAME_PIXELS).map(|frame| frame[0] > 128).collect();
     let first_bright_frame = 1 + is_bright.windows(2).position(|pair| pair == [false, true]).unwrap();
     let expected_onset = first_bright_frame * SAMPLES_PER_FRAME;
-    let still_silent = expected_onset - 1500;
-    let onset = still_silent + samples[still_silent..].iter().position(|&level| level > 190).unwrap();
+    let search_start = expected_onset - 1500;
+    let onset = search_start + samples[search_start..].iter().position(|&level| level > 190).unwrap();
     assert!(
         onset.abs_diff(expected_onset) < 200,
         "frame {first_bright_frame}, sample {onset}"

@@ -34,14 +34,14 @@ impl ScreenSaver {
 
 fn folder_with_shader() -> Folder {
     let folder = Folder::new();
-    folder.write("a.glsl", flat(GREEN));
+    folder.write("a.glsl", flat_shader(GREEN));
     folder
 }
 
 #[test]
 fn the_x11_screen_saver_comes_on_over_an_ordinary_window() {
     let folder = folder_with_shader();
-    let viewer = Viewer::small(&folder, "");
+    let viewer = Viewer::open_small(&folder, "");
     viewer.wait_for_color(GREEN);
     let saver = ScreenSaver::with_one_second_timeout(&viewer);
     viewer.wait_until("the screen saver", || saver.is_on());
@@ -50,12 +50,12 @@ fn the_x11_screen_saver_comes_on_over_an_ordinary_window() {
 #[test]
 fn the_x11_screen_saver_stays_off_until_a_show_ends() {
     let folder = folder_with_shader();
-    let viewer = Viewer::small(&folder, "--show");
+    let viewer = Viewer::open_small(&folder, "--show");
     viewer.wait_for_color(GREEN);
     let saver = ScreenSaver::with_one_second_timeout(&viewer);
     std::thread::sleep(Duration::from_secs(3));
     assert!(!saver.is_on());
-    // The test has no D-Bus, which is no reason to bother the user.
+    // The test has no D-Bus session, and the viewer must not warn about that.
     assert!(!viewer.stderr().contains("screen saver"), "{}", viewer.stderr());
 
     viewer.signal("INT");

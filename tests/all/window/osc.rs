@@ -1,4 +1,4 @@
-//! OSC from liblo's `oscsend`, and the beat.
+//! OSC messages from liblo's `oscsend`, and the beat.
 
 use std::net::UdpSocket;
 use std::process::Command;
@@ -9,13 +9,14 @@ use crate::support::{Folder, Run};
 const PARAMETERS: &str =
     "#define GAIN 0.5 // [0, 1]\n#define STEPS 1 // [0, 9]\nconst vec3 TINT = vec3(0); // [color]\n";
 
+/// Sends OSC messages to the loopback port that it holds.
 struct Client(String);
 
 impl Client {
-    /// The window was opened with `--osc 0`, and tells which port that became.
+    /// Returns a client for a viewer that was opened with `--osc 0`, which prints the port that it got.
     fn of(viewer: &Viewer) -> Self {
-        let said = viewer.stderr();
-        let (_, port) = said.split_once("listening for OSC on 127.0.0.1:").expect(&said);
+        let stderr = viewer.stderr();
+        let (_, port) = stderr.split_once("listening for OSC on 127.0.0.1:").expect(&stderr);
         Self(port.lines().next().unwrap().to_owned())
     }
 
@@ -30,16 +31,16 @@ impl Client {
 }
 
 #[test]
-fn parameters_move_and_each_shader_keeps_its_own() {
+fn osc_sets_parameters_and_each_shader_keeps_its_own_values() {
     let folder = Folder::new();
     let shader = |mark| {
         format!(
             "{PARAMETERS}{}",
-            showing(&[mark, "GAIN * 100.", "STEPS", "TINT.g * 100."])
+            numbers_shader(&[mark, "GAIN * 100.", "STEPS", "TINT.g * 100."])
         )
     };
     folder.write("a.glsl", shader("1")).write("b.glsl", shader("2"));
-    let viewer = Viewer::small(&folder, "b.glsl --show --fade 0 --osc 0");
+    let viewer = Viewer::open_small(&folder, "b.glsl --show --fade 0 --osc 0");
     let client = Client::of(&viewer);
     viewer.expect_numbers([1, 50, 1, 0]);
     client.send("/set/GAIN f 0.25");
@@ -55,29 +56,29 @@ fn parameters_move_and_each_shader_keeps_its_own() {
 }
 
 #[test]
-fn a_parameter_moves_with_no_compile() {
+fn setting_a_parameter_needs_no_compile() {
     let folder = Folder::new();
-    folder.write("a.glsl", format!("{PARAMETERS}{}", showing(&["GAIN * 100."])));
+    folder.write("a.glsl", format!("{PARAMETERS}{}", numbers_shader(&["GAIN * 100."])));
     // Every compile writes into the dump.
-    let viewer = Viewer::small(&folder, "--osc 0 --dump dump");
+    let viewer = Viewer::open_small(&folder, "--osc 0 --dump dump");
     viewer.expect_numbers([50]);
     std::fs::remove_dir_all(folder.path("dump")).unwrap();
     Client::of(&viewer).send("/set/GAIN d 0.75");
     viewer.expect_numbers([75]);
-    linger();
+    wait_grace_period();
     assert!(!folder.path("dump").exists());
 }
 
 #[test]
-fn it_pauses_restarts_and_takes_a_screenshot() {
+fn osc_pauses_restarts_and_takes_a_screenshot() {
     let folder = Folder::new();
-    folder.write("a.glsl", showing(&["iTime"]));
-    let viewer = Viewer::small(&folder, "--show --osc 0 --time 50");
+    folder.write("a.glsl", numbers_shader(&["iTime"]));
+    let viewer = Viewer::open_small(&folder, "--show --osc 0 --time 50");
     let client = Client::of(&viewer);
     viewer.numbers::<1>();
-    ["/pause i 1", "/pause T", "/restart"]
-        .into_iter()
-        .for_each(|message| client.send(message));
+    for message in ["/pause i 1", "/pause T", "/restart"] {
+        client.send(message);
+    }
     viewer.wait_for_title("paused at 0.000 s");
     client.send("/screenshot s ../elsewhere.png");
     viewer.wait_until("a screenshot", || folder.path("a-0.000s.png").exists());
@@ -86,14 +87,18 @@ fn it_pauses_restarts_and_takes_a_screenshot() {
 }
 
 #[test]
-fn rubbish_and_names_of_files_change_nothing_and_are_told_once() {
+fn invalid_messages_and_file_names_are_ignored_and_reported_once() {
     let folder = Folder::new();
     folder.write(
         "a.glsl",
-        format!("{PARAMETERS}#define PLAIN 3\n{}", showing(&["GAIN * 100.", "PLAIN"])),
+        format!(
+            "{PARAMETERS}#define PLAIN 3\n{}",
+            numbers_shader(&["GAIN * 100.", "PLAIN"])
+        ),
     );
-    let viewer = Viewer::small(&folder, "--show --osc 0");
-    let (client, socket) = (Client::of(&viewer), UdpSocket::bind("127.0.0.1:0").unwrap());
+    let viewer = Viewer::open_small(&folder, "--show --osc 0");
+    let client = Client::of(&viewer);
+    let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
     viewer.expect_numbers([50, 3]);
     for (message, notice) in [
         ("/set/a.glsl:4:15 i 9", "ignoring /set/a.glsl:4:15"),
@@ -104,7 +109,10 @@ fn rubbish_and_names_of_files_change_nothing_and_are_told_once() {
         viewer.wait_for_notice(notice);
     }
     socket.connect(format!("127.0.0.1:{}", client.0)).unwrap();
-    (0..20_000).for_each(|round| drop(socket.send(&b"#bundle\0\xff/set/GAIN\0,f".repeat(3)[round % 50..])));
+    for round in 0..20_000 {
+        let garbage = b"#bundle\0\xff/set/GAIN\0,f".repeat(3);
+        let _ = socket.send(&garbage[round % 50..]);
+    }
     viewer.wait_for_notice("not OSC");
     viewer.expect_numbers([50, 3]);
     // The system drops packets for as long as the flood is queued.
@@ -125,25 +133,25 @@ fn the_beat_follows_the_clock_until_a_tempo_is_given_and_a_screenshot_keeps_it()
     let folder = Folder::new();
     folder.write(
         "a.glsl",
-        showing(&["round((iBeat - 2. * iTime) * 100.)", "iBeat * 100."]),
+        numbers_shader(&["round((iBeat - 2. * iTime) * 100.)", "iBeat * 100."]),
     );
-    let viewer = Viewer::small(&folder, "--show --osc 0");
+    let viewer = Viewer::open_small(&folder, "--show --osc 0");
     assert_eq!(viewer.wait_for_numbers(|[_, beat]| beat > 0)[0], 0);
     Client::of(&viewer).send("/tempo f 360");
     viewer.wait_for_numbers(|[lead, _]| lead > 100);
-    let (path, shot) = viewer.capture("ctrl+s");
+    let (path, screenshot) = viewer.capture("ctrl+s");
     assert_eq!(
         folder.render(&format!("a.glsl --like {path} --size 240x135 --path fragment")),
-        shot
+        screenshot
     );
 }
 
 #[test]
-fn a_tap_frees_the_beat_from_the_clock() {
+fn a_tap_decouples_the_beat_from_the_clock() {
     let folder = Folder::new();
-    folder.write("a.glsl", showing(&["round((iBeat - 2. * iTime) * 100.)"]));
+    folder.write("a.glsl", numbers_shader(&["round((iBeat - 2. * iTime) * 100.)"]));
     // The tap turns beat 1 into beat 0.
-    let viewer = Viewer::small(&folder, "--show --paused --time 0.5");
+    let viewer = Viewer::open_small(&folder, "--show --paused --time 0.5");
     viewer.expect_numbers([0]);
     viewer.press("ctrl+j");
     viewer.press("ctrl+p");

@@ -1,4 +1,4 @@
-//! Ctrl+V.
+//! Pasting a shader with Ctrl+V.
 
 use std::io::Write;
 use std::process::{Command, Stdio};
@@ -7,7 +7,7 @@ use super::display::Process;
 use super::harness::*;
 use crate::support::{Folder, wgsl};
 
-/// The text is in the clipboard while the process lives.
+/// Copies `text` to the clipboard, where it stays until the returned process is dropped.
 fn copy(viewer: &Viewer, text: &str) -> Process {
     let mut xclip = Command::new("xclip");
     xclip
@@ -26,14 +26,15 @@ fn copy(viewer: &Viewer, text: &str) -> Process {
 }
 
 #[test]
-fn code_and_json_open_from_new_files_and_other_text_is_not_saved() {
+fn pasted_code_and_json_open_as_new_files_and_other_text_is_not_saved() {
     let folder = Folder::new();
-    folder.write("a.glsl", flat(RED)).write("pasted.glsl", "mine");
-    let viewer = Viewer::small(&folder, "");
+    folder.write("a.glsl", flat_shader(RED)).write("pasted.glsl", "mine");
+    let viewer = Viewer::open_small(&folder, "");
     viewer.wait_for_color(RED);
-    let json = serde_json::json!({"renderpass": [{"type": "image", "code": flat(RED), "inputs": [], "outputs": []}]});
+    let json =
+        serde_json::json!({"renderpass": [{"type": "image", "code": flat_shader(RED), "inputs": [], "outputs": []}]});
     for (text, name, color) in [
-        (flat(GREEN), "pasted-2.glsl", GREEN),
+        (flat_shader(GREEN), "pasted-2.glsl", GREEN),
         (wgsl("return vec4f(0, 0, 1, 1);"), "pasted.wgsl", BLUE),
         (json.to_string(), "pasted.json", RED),
     ] {

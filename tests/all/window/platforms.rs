@@ -1,13 +1,13 @@
-//! The window as it is on other people's machines: their keyboards, their GPUs, and Windows.
+//! The window under simulated platform differences: keyboard layouts, GPUs, and the event loop of Windows.
 
 use std::process::Command;
 
 use super::harness::*;
 use crate::support::{FAULTS_VARIABLE, Folder, Run, glsl};
 
-fn pretending<'a>(folder: &'a Folder, words: &str, options: &str) -> Viewer<'a> {
+fn open_with_faults<'a>(folder: &'a Folder, faults: &str, options: &str) -> Viewer<'a> {
     let arguments = format!("a.glsl --size 64x48 --fps 20 --sharp {options}");
-    Viewer::with_faults(folder, words, &arguments)
+    Viewer::with_faults(folder, faults, &arguments)
 }
 
 #[test]
@@ -16,13 +16,13 @@ fn keys_have_the_codes_that_a_browser_gives_on_any_layout() {
     let held = "int held() { for (int key = 32; key < 256; key++) if (texelFetch(iChannel0, ivec2(key, 0), 0).x > .5) return key; return 0; }";
     folder.write(
         "a.glsl",
-        format!("#iChannel0 \"keyboard\"\n{held}\n{}", showing(&["held()"])),
+        format!("#iChannel0 \"keyboard\"\n{held}\n{}", numbers_shader(&["held()"])),
     );
-    let viewer = Viewer::small(&folder, "");
+    let viewer = Viewer::open_small(&folder, "");
     viewer.expect_numbers([0]);
-    // The fake keyboard gets a layout of its own when it is first used.
+    // The virtual keyboard gets its own layout when it is first used.
     viewer.press("shift");
-    // By X's numbers for the keys that are Q, E, X, M, 1, comma and apostrophe in America.
+    // The X11 key codes of Q, E, X, M, 1, comma and apostrophe on a US keyboard.
     let [q, e, x, m, one, comma, apostrophe] = [24, 26, 53, 58, 10, 59, 48];
     for (layout, keys) in [
         (
@@ -35,7 +35,7 @@ fn keys_have_the_codes_that_a_browser_gives_on_any_layout() {
         let mut set = Command::new("setxkbmap");
         Run::of(set.args(["-display", &viewer.display.name, "-layout", layout])).succeeded();
         for (key, code) in keys {
-            // Neither of the first two is Ctrl+Q or Ctrl+E on Dvorak.
+            // On Dvorak, Ctrl with the physical Q or E key must not trigger the Ctrl+Q or Ctrl+E shortcut.
             let control = if layout.contains("dvorak") && [q, e].contains(&key) {
                 "37"
             } else {
@@ -51,12 +51,12 @@ fn keys_have_the_codes_that_a_browser_gives_on_any_layout() {
 }
 
 #[test]
-fn the_picture_goes_on_and_reloads_while_windows_holds_the_event_loop() {
+fn rendering_and_reloading_continue_while_windows_blocks_the_event_loop() {
     let folder = Folder::new();
-    folder.write("a.glsl", showing(&["iFrame"]));
-    let viewer = pretending(&folder, "dragged,one-device", "");
+    folder.write("a.glsl", numbers_shader(&["iFrame"]));
+    let viewer = open_with_faults(&folder, "dragged,one-device", "");
     viewer.wait_for_numbers(|[frame]| frame > 20);
-    folder.write("a.glsl", flat(BLUE));
+    folder.write("a.glsl", flat_shader(BLUE));
     viewer.wait_for_color(BLUE);
 }
 
@@ -70,36 +70,38 @@ fn a_simulation_gets_each_frame_once_on_a_shared_device_and_on_its_own() {
     );
     folder.write(
         "a.glsl",
-        format!("#iChannel0 \"count.glsl\"\n{}", showing(&["iFrame", count])),
+        format!("#iChannel0 \"count.glsl\"\n{}", numbers_shader(&["iFrame", count])),
     );
-    for words in ["", "one-device", "one-device,kills=7"] {
-        let viewer = pretending(&folder, words, "");
+    for faults in ["", "one-device", "one-device,kills=7"] {
+        let viewer = open_with_faults(&folder, faults, "");
         let [frame, count] = viewer.wait_for_numbers(|[frame, _]| frame > 30);
-        assert_eq!(count, frame + 1, "{words}");
+        assert_eq!(count, frame + 1, "{faults}");
     }
 }
 
 #[test]
-fn a_frame_that_fails_after_it_was_sent_to_the_screen_is_never_seen() {
+fn a_frame_that_fails_after_it_is_submitted_is_never_shown() {
     let folder = Folder::new();
-    let endless = "float x = P.x; while (iFrame == 30 && x > -1.) x = abs(sin(x));";
+    let infinite_loop = "float x = P.x; while (iFrame == 30 && x > -1.) x = abs(sin(x));";
     folder.write(
         "a.glsl",
-        glsl(&format!("{endless} O = vec4(iFrame, 255, step(1e9, x), 255) / 255.;")),
+        glsl(&format!(
+            "{infinite_loop} O = vec4(iFrame, 255, step(1e9, x), 255) / 255.;"
+        )),
     );
-    let viewer = pretending(&folder, "one-device", "--show --shots shots");
+    let viewer = open_with_faults(&folder, "one-device", "--show --shots shots");
     viewer.wait_for_notice("this loop did not end");
     viewer.wait_for_color([29, 255, 0]);
-    linger();
+    wait_grace_period();
     viewer.wait_for_color([29, 255, 0]);
     assert_eq!(center(&viewer.capture("F12").1), [29, 255, 0]);
 }
 
 #[test]
-fn the_window_and_its_studio_work_on_the_poorest_gpu() {
+fn the_window_and_the_studio_work_on_a_gpu_with_minimal_features() {
     let folder = Folder::new();
-    folder.write("a.glsl", showing(&["iFrame"]));
-    let viewer = pretending(&folder, "no-features,default-limits,one-device", "");
+    folder.write("a.glsl", numbers_shader(&["iFrame"]));
+    let viewer = open_with_faults(&folder, "no-features,default-limits,one-device", "");
     viewer.wait_for_numbers(|[frame]| frame > 5);
     viewer.press("F2");
     viewer.wait_for_pixels("the studio", |pixels| pixels.width() > 64);
@@ -120,7 +122,7 @@ fn an_unsized_storage_array_is_not_copied_in_every_frame() {
             textureStore(screen, id.xy, vec4f(0.0, f32(has_played), 0.0, 1.0));
         }";
     folder.write("a.wgsl", shader);
-    // The second acts as Metal, on which no pass happens to be killed.
+    // The second set of faults simulates Metal, in a run in which no pass is killed.
     for faults in ["one-device", "one-device,kills=1000000"] {
         let viewer = Viewer::open_with(&folder, "a.wgsl --size 32x32 --show", |command| {
             command

@@ -1,4 +1,4 @@
-//! Several shaders in turn, and the fades between them.
+//! Playlists of shaders, and the transitions between them.
 
 use super::harness::*;
 use crate::support::{Folder, glsl};
@@ -8,22 +8,22 @@ fn open<'a>(folder: &'a Folder, arguments: &str) -> Viewer<'a> {
 }
 
 #[test]
-fn keys_step_through_a_folder_and_pass_over_what_is_broken() {
+fn keys_step_through_a_folder_and_skip_broken_shaders() {
     let folder = Folder::new();
     folder
         .write("set/0.glsl", "broken")
-        .write("set/1.glsl", flat(RED))
+        .write("set/1.glsl", flat_shader(RED))
         .write("set/2.glsl", [0xff, 0, 0, 1]);
     folder
         .write("set/3.glsl", glsl("while (iTime >= 0.) O += 1.;"))
-        .write("set/4/image.glsl", flat(GREEN));
+        .write("set/4/image.glsl", flat_shader(GREEN));
     folder
-        .write("set/4/pass.glsl", flat(BLACK))
-        .write("set/5.glsl", flat(BLUE))
+        .write("set/4/pass.glsl", flat_shader(BLACK))
+        .write("set/5.glsl", flat_shader(BLUE))
         .write("set/notes.txt", "");
     let viewer = open(&folder, "set --fade 0.2");
     viewer.wait_for_color(RED);
-    for (key, color, place) in [
+    for (key, color, position) in [
         ("Right", GREEN, 5),
         ("Right", BLUE, 6),
         ("Right", RED, 2),
@@ -34,30 +34,32 @@ fn keys_step_through_a_folder_and_pass_over_what_is_broken() {
             assert_ne!(center(pixels), BLACK);
             center(pixels) == color
         });
-        viewer.wait_for_title(&format!("({place}/6)"));
+        viewer.wait_for_title(&format!("({position}/6)"));
     }
-    ["0", "2", "3"]
-        .into_iter()
-        .for_each(|name| viewer.wait_for_notice(&format!("skipping set/{name}.glsl")));
-    folder.write("set/5.glsl", flat(GREEN));
+    for name in ["0", "2", "3"] {
+        viewer.wait_for_notice(&format!("skipping set/{name}.glsl"));
+    }
+    folder.write("set/5.glsl", flat_shader(GREEN));
     viewer.wait_for_color(GREEN);
 }
 
 #[test]
-fn it_goes_round_by_itself() {
+fn a_playlist_advances_and_loops_automatically() {
     let folder = Folder::new();
-    folder.write("a.glsl", flat(RED)).write("b.glsl", flat(BLUE));
+    folder
+        .write("a.glsl", flat_shader(RED))
+        .write("b.glsl", flat_shader(BLUE));
     let viewer = open(&folder, "a.glsl b.glsl --every 1 --fade 0");
-    [RED, BLUE, RED, BLUE]
-        .into_iter()
-        .for_each(|color| viewer.wait_for_color(color));
+    for color in [RED, BLUE, RED, BLUE] {
+        viewer.wait_for_color(color);
+    }
 }
 
 #[test]
 fn each_shader_starts_from_time_zero_with_empty_buffers_and_the_settings_that_fit_it() {
     let folder = Folder::new();
     let count = "texelFetch(iChannel0, ivec2(0), 0).x";
-    let image = |first| showing(&[first, "iTime < 900.", &format!("{count} - float(iFrame)")]);
+    let image = |first| numbers_shader(&[first, "iTime < 900.", &format!("{count} - float(iFrame)")]);
     folder.write(
         "count.glsl",
         format!("#iChannel0 \"self\"\n{}", glsl(&format!("O = vec4({count} + 1.);"))),
@@ -76,11 +78,11 @@ fn each_shader_starts_from_time_zero_with_empty_buffers_and_the_settings_that_fi
 }
 
 #[test]
-fn a_crossfade_mixes_the_two_whatever_their_alpha() {
+fn a_crossfade_mixes_both_shaders_regardless_of_alpha() {
     let folder = Folder::new();
     folder
         .write("a.glsl", glsl("O = vec4(1, 0, 0, 0);"))
-        .write("b.glsl", flat(BLUE));
+        .write("b.glsl", flat_shader(BLUE));
     let viewer = open(&folder, "a.glsl b.glsl --fade 300");
     viewer.wait_for_color(RED);
     viewer.press("ctrl+Right");
@@ -92,10 +94,10 @@ fn a_crossfade_mixes_the_two_whatever_their_alpha() {
 }
 
 #[test]
-fn a_transition_shader_sees_both_upright_and_both_playing() {
+fn a_transition_gets_both_shaders_upright_and_playing() {
     let folder = Folder::new();
     // Only the upper halves show their numbers.
-    let upper = |number| showing(&[number, number]).replace("255.; }", "255. * step(45., P.y); }");
+    let upper = |number| numbers_shader(&[number, number]).replace("255.; }", "255. * step(45., P.y); }");
     folder
         .write("a.glsl", upper("iFrame + 1"))
         .write("b.glsl", upper("-iFrame - 1"));
@@ -104,16 +106,18 @@ fn a_transition_shader_sees_both_upright_and_both_playing() {
     let viewer = open(&folder, "a.glsl b.glsl --fade 1000 --transition split.glsl");
     viewer.numbers::<2>();
     viewer.press("ctrl+Right");
-    let [going, coming] = viewer.wait_for_numbers(|[going, coming]| going > 0 && coming < 0);
-    viewer.wait_for_numbers(|[still_going, still_coming]| still_going > going + 3 && still_coming < coming - 3);
+    let [outgoing, incoming] = viewer.wait_for_numbers(|[outgoing, incoming]| outgoing > 0 && incoming < 0);
+    viewer.wait_for_numbers(|[later_outgoing, later_incoming]| {
+        later_outgoing > outgoing + 3 && later_incoming < incoming - 3
+    });
 }
 
 #[test]
-fn what_cannot_be_played_is_said_at_once() {
+fn invalid_playlist_arguments_are_reported_immediately() {
     let folder = Folder::new();
     let mixed = glsl("O = texture(iChannel0, P) + texture(iChannel1, P);");
     folder
-        .write("a.glsl", flat(RED))
+        .write("a.glsl", flat_shader(RED))
         .write("mixed.glsl", mixed)
         .write("empty/notes.txt", "");
     folder.write("typo.glsl", "vec4 transition(vec2 uv) { return getFromColour(uv); }");

@@ -6,15 +6,15 @@ use crate::support::{FAULTS_VARIABLE, Folder, Run, glsl};
 
 const SOFTWARE_NOTE: &str = "presenting them in software";
 
-/// Red at the top left, and green elsewhere.
-fn cornered() -> Folder {
+/// Returns a folder whose `a.glsl` is red in the top left corner, and green elsewhere.
+fn red_corner_shader() -> Folder {
     let folder = Folder::new();
     let body = "bool corner = P.x < 20. && P.y > iResolution.y - 20.; O = vec4(corner, !corner, 0, 1);";
     folder.write("a.glsl", glsl(body));
     folder
 }
 
-/// Runs a command that ends by itself, on a display of its own.
+/// Runs the binary to completion on a new display.
 fn run_on_display(folder: &Folder, faults: &str, arguments: &str) -> Run {
     let home = Folder::new();
     let display = Display::start(&home.path(""));
@@ -26,7 +26,7 @@ fn run_on_display(folder: &Folder, faults: &str, arguments: &str) -> Run {
 #[test]
 fn a_gpu_without_a_working_swapchain_presents_in_software() {
     for faults in ["one-device,cannot-present", "one-device,swapchain-fails"] {
-        let folder = cornered();
+        let folder = red_corner_shader();
         // The rows of this width need padding when they are read back.
         let viewer = Viewer::with_faults(&folder, faults, "a.glsl --size 321x180 --show");
         viewer.wait_for_notice(SOFTWARE_NOTE);
@@ -37,23 +37,23 @@ fn a_gpu_without_a_working_swapchain_presents_in_software() {
         viewer.wait_for_pixels("a larger picture", |pixels| {
             pixels.width() == 642 && pixels[(37, 37)].0 == RED && pixels[(641, 359)].0 == GREEN
         });
-        folder.write("a.glsl", flat(BLUE));
+        folder.write("a.glsl", flat_shader(BLUE));
         viewer.wait_for_color(BLUE);
         assert_eq!(center(&viewer.capture("F12").1), BLUE);
     }
 }
 
 #[test]
-fn a_window_that_nothing_can_present_to_ends_with_an_error() {
+fn the_viewer_exits_with_an_error_if_no_presentation_method_works() {
     for swapchain in ["cannot-present", "swapchain-fails"] {
         let faults = format!("{swapchain},software-presentation-fails");
-        run_on_display(&cornered(), &faults, "a.glsl").failed(1, "software presentation failed");
+        run_on_display(&red_corner_shader(), &faults, "a.glsl").failed(1, "software presentation failed");
     }
 }
 
 #[test]
 fn the_window_works_on_a_server_with_glx_and_on_one_without() {
-    let folder = cornered();
+    let folder = red_corner_shader();
     for server_arguments in [&[], WITHOUT_GLX] {
         let viewer = Viewer::open_on_server(&folder, server_arguments, "a.glsl --size 320x180", |command| command);
         viewer.wait_for_color(GREEN);
@@ -61,8 +61,8 @@ fn the_window_works_on_a_server_with_glx_and_on_one_without() {
 }
 
 #[test]
-fn the_swapchain_waits_for_the_screen_and_never_tears() {
-    let folder = cornered();
+fn the_swapchain_uses_vsync() {
+    let folder = red_corner_shader();
     let viewer = Viewer::open_with(&folder, "a.glsl --size 320x180", |command| {
         command.env("RUST_LOG", "halfshade::viewer::window=debug")
     });
@@ -72,7 +72,7 @@ fn the_swapchain_waits_for_the_screen_and_never_tears() {
 }
 
 #[test]
-fn doctor_says_which_adapter_draws_and_how_frames_reach_the_screen() {
+fn doctor_reports_the_adapter_and_the_presentation_method() {
     let folder = Folder::new();
     let adapter = crate::support::GPU.name();
     for (faults, method) in [
@@ -87,6 +87,7 @@ fn doctor_says_which_adapter_draws_and_how_frames_reach_the_screen() {
     assert!(report.contains("no; there is no display"), "{report}");
 }
 
+/// Returns the render path, "fragment" or "compute", from a PNG's metadata.
 fn recorded_path(folder: &Folder, png: &str) -> String {
     let file = std::io::BufReader::new(std::fs::File::open(folder.path(png)).unwrap());
     let reader = png::Decoder::new(file).read_info().unwrap();
@@ -100,11 +101,12 @@ fn recorded_path(folder: &Folder, png: &str) -> String {
 
 #[test]
 fn the_window_moves_to_a_faster_compute_path_and_like_follows_its_screenshot() {
-    let folder = cornered();
+    let folder = red_corner_shader();
     let viewer = Viewer::with_faults(&folder, "one-device,prefers-compute", "a.glsl --size 64x48");
     viewer.wait_for_color(GREEN);
     let screenshot = viewer.wait("the compute path", || {
-        Some(viewer.capture_path("F12")).filter(|png| recorded_path(&folder, png) == "compute")
+        let png = viewer.capture_path("F12");
+        (recorded_path(&folder, &png) == "compute").then_some(png)
     });
 
     folder.render("a.glsl");
@@ -115,6 +117,6 @@ fn the_window_moves_to_a_faster_compute_path_and_like_follows_its_screenshot() {
     assert_eq!(recorded_path(&folder, "rendered.png"), "fragment");
 
     let like_fragment = "render a.glsl --like rendered.png -o again.png";
-    folder.run_pretending("prefers-compute", like_fragment).succeeded();
+    folder.run_with_faults("prefers-compute", like_fragment).succeeded();
     assert_eq!(recorded_path(&folder, "again.png"), "fragment");
 }

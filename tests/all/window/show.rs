@@ -1,22 +1,22 @@
-//! `--show`: a picture for an audience, and a second window for all else.
+//! `--show`: one window with only the shader for the audience, and a control window for everything else.
 
 use super::display::SCREEN;
 use super::harness::*;
 use crate::support::{Folder, assert_flat, glsl};
 
 #[test]
-fn nothing_but_the_shader_reaches_the_picture() {
+fn the_show_window_has_no_overlay_or_pointer() {
     let folder = Folder::new();
-    folder.write("a.glsl", flat(GREEN));
+    folder.write("a.glsl", flat_shader(GREEN));
     let viewer = Viewer::open(&folder, "a.glsl --show --size 320x180 --fps 10 --record-as gif");
-    let assert_bare = |what| {
+    let assert_no_overlay = |what| {
         assert_flat(
             &viewer.wait_for_pixels(what, |pixels| center(pixels) == GREEN),
             GREEN,
             what,
         )
     };
-    assert_bare("at the start");
+    assert_no_overlay("at the start");
     viewer.point_at(100, 100);
     viewer.wait_until("the pointer to go", || !viewer.display.shows_pointer());
 
@@ -25,21 +25,21 @@ fn nothing_but_the_shader_reaches_the_picture() {
     viewer.wait_for_title("recording");
     folder.write("a.glsl", "broken");
     viewer.wait_for_title(" - error");
-    linger();
-    assert_bare("with notices, a recording and an error");
+    wait_grace_period();
+    assert_no_overlay("with notices, a recording and an error");
 }
 
 #[test]
-fn the_last_good_shader_plays_on_after_a_save_whose_loop_does_not_end() {
+fn the_last_good_shader_keeps_playing_after_a_save_with_an_infinite_loop() {
     let folder = Folder::new();
-    folder.write("a.glsl", showing(&["iFrame"]));
-    let viewer = Viewer::small(&folder, "--show");
+    folder.write("a.glsl", numbers_shader(&["iFrame"]));
+    let viewer = Viewer::open_small(&folder, "--show");
     viewer.numbers::<1>();
     folder.write("a.glsl", glsl("while (iTime >= 0.) O += 1.;"));
     viewer.wait_for_notice("did not end");
     let [frame] = viewer.numbers();
     viewer.wait_for_numbers(|[later]| later > frame + 5);
-    folder.write("a.glsl", flat(BLUE));
+    folder.write("a.glsl", flat_shader(BLUE));
     viewer.wait_for_color(BLUE);
 }
 
@@ -56,42 +56,46 @@ fn the_studio_is_a_second_window_which_also_gets_the_errors() {
     let mut viewer = Viewer::open_with(&folder, "a.glsl --show --size 160x90 --fps 10", |command| {
         command.env("RUST_LOG", "halfshade::widgets=trace")
     });
-    let stage = viewer.window;
+    let show_window = viewer.window;
     viewer.wait_for_color(GREEN);
     viewer.xdotool("windowmove WINDOW 0 480");
     viewer.press("ctrl+i");
     viewer.window = viewer.wait("a second window", || {
-        viewer.display.windows().into_iter().find(|&one| one != stage)
+        viewer
+            .display
+            .windows()
+            .into_iter()
+            .find(|&window| window != show_window)
     });
     viewer.resize(700, 400);
     viewer.wait_until("the studio to fit", || viewer.find("GAIN slider")[2] < 700);
-    viewer.wait_for_picture(GREEN);
+    viewer.wait_for_viewport_color(GREEN);
     viewer.drag("GAIN slider", 200);
-    let is_bare = || {
+    let show_is_all_blue = || {
         viewer
             .display
-            .pixels(stage)
+            .pixels(show_window)
             .is_some_and(|pixels| pixels.pixels().all(|pixel| pixel.0 == BLUE))
     };
-    viewer.wait_until("the show to follow the slider", is_bare);
+    viewer.wait_until("the show to follow the slider", show_is_all_blue);
 
     folder.write("a.glsl", "broken");
     viewer.wait_for_pixels("the error strip", |pixels| {
-        pixels.pixels().any(|pixel| pixel.0 == STRIP)
+        pixels.pixels().any(|pixel| pixel.0 == ERROR_STRIP_COLOR)
     });
-    assert!(is_bare());
+    assert!(show_is_all_blue());
     viewer.display.close(viewer.window);
-    viewer.wait_until("the show to be alone", || viewer.display.windows() == [stage]);
-    folder.write("a.glsl", flat(RED));
-    viewer.window = stage;
+    viewer.wait_until("the show to be alone", || viewer.display.windows() == [show_window]);
+    folder.write("a.glsl", flat_shader(RED));
+    viewer.window = show_window;
     viewer.wait_for_color(RED);
 }
 
 #[test]
-fn it_starts_in_fullscreen_on_a_monitor_that_exists() {
+fn a_show_starts_in_fullscreen_on_the_chosen_monitor_and_rejects_a_missing_one() {
     let folder = Folder::new();
-    folder.write("a.glsl", showing(&["iResolution.x", "iResolution.y"]));
-    let viewer = Viewer::small(&folder, "--show --sharp --fullscreen --monitor 1");
+    folder.write("a.glsl", numbers_shader(&["iResolution.x", "iResolution.y"]));
+    let viewer = Viewer::open_small(&folder, "--show --sharp --fullscreen --monitor 1");
     viewer.expect_numbers(SCREEN.map(u32::cast_signed));
     let mut second = folder.command();
     second

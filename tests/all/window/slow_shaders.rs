@@ -7,8 +7,8 @@ use image::RgbImage;
 use super::harness::*;
 use crate::support::{Folder, Run, glsl};
 
-/// GLSL that spends time and leaves `idle` at 0, in a way that no compiler can foresee.
-fn toil(rounds: &str) -> String {
+/// Returns GLSL that loops `rounds` times and leaves `idle` at 0, in a way that no compiler can optimize away.
+fn busy_loop(rounds: &str) -> String {
     format!(
         "float idle = P.x + iTime; for (int i = 0; i < {rounds}; i++) idle = sin(idle) + cos(idle * 3.) + P.y; \
          idle = step(1e9, idle);"
@@ -18,12 +18,15 @@ fn toil(rounds: &str) -> String {
 #[test]
 fn a_very_slow_frame_blocks_neither_keys_nor_resizing_nor_a_reload() {
     let folder = Folder::new();
-    folder.write("a.glsl", flat(GREEN));
+    folder.write("a.glsl", flat_shader(GREEN));
     let viewer = Viewer::open(&folder, "a.glsl --size 1600x1200 --sharp");
     viewer.wait_for_color(GREEN);
     folder.write("a.glsl", "broken");
     viewer.wait_for_error("a.glsl");
-    folder.write("a.glsl", glsl(&format!("{} O = vec4(0, 1, idle, 1);", toil("15000"))));
+    folder.write(
+        "a.glsl",
+        glsl(&format!("{} O = vec4(0, 1, idle, 1);", busy_loop("15000"))),
+    );
     viewer.wait_for_no_error();
     viewer.press("F1");
     viewer.wait_for_pixels("the help", |pixels| center(pixels) != GREEN);
@@ -32,14 +35,14 @@ fn a_very_slow_frame_blocks_neither_keys_nor_resizing_nor_a_reload() {
     viewer.wait_for_pixels("bars", |pixels| {
         pixels.width() == 400 && pixels[(60, 199)].0 == BLACK && pixels[(70, 199)].0 == GREEN
     });
-    folder.write("a.glsl", flat(BLUE));
+    folder.write("a.glsl", flat_shader(BLUE));
     viewer.wait_for_color(BLUE);
 }
 
 #[test]
 fn resolution_drops_while_playing_and_is_full_in_captures_and_when_paused() {
-    // Every frame is too slow while the button is held but for the smallest, so the resolution stays low.
-    let work = toil("(iResolution.x > 60. && iMouse.z > 0. ? 60000 : 0)");
+    // While the button is held, frames are too slow at all but the smallest size, so the resolution stays low.
+    let work = busy_loop("(iResolution.x > 60. && iMouse.z > 0. ? 60000 : 0)");
     let disc = "step(distance(P, iMouse.xy), iResolution.y / 8.)";
     let folder = Folder::new();
     folder.write(
@@ -62,7 +65,7 @@ fn resolution_drops_while_playing_and_is_full_in_captures_and_when_paused() {
     viewer.wait_for_pixels("a sharp picture", |pixels| has_disc(pixels) && center(pixels) == BLUE);
 }
 
-/// Small as text, and minutes of work for the software driver once every call is inlined.
+/// Returns a short shader that takes the software driver minutes to compile, because every call is inlined.
 fn slow_to_compile() -> String {
     let calls: String = (1..14)
         .map(|n| format!("float f{n}(float x) {{ return f{0}(f{0}(x)); }}\n", n - 1))
@@ -73,9 +76,9 @@ fn slow_to_compile() -> String {
     )
 }
 
-/// With the driver at work on `slow_to_compile`, and a green picture from before.
-fn stalled(folder: &Folder) -> Viewer<'_> {
-    folder.write("a.glsl", flat(GREEN));
+/// Opens a green shader, and returns once the driver is busy compiling [`slow_to_compile`] to replace it.
+fn open_with_stalled_compile(folder: &Folder) -> Viewer<'_> {
+    folder.write("a.glsl", flat_shader(GREEN));
     let viewer = Viewer::with_faults(folder, "", "a.glsl --size 640x360 --adapter llvmpipe");
     viewer.wait_for_color(GREEN);
     folder.write("a.glsl", slow_to_compile());
@@ -84,50 +87,50 @@ fn stalled(folder: &Folder) -> Viewer<'_> {
 }
 
 #[test]
-fn a_slow_compile_holds_up_neither_the_studio_nor_a_screenshot_nor_the_next_save() {
+fn a_slow_compile_blocks_neither_the_studio_nor_a_screenshot_nor_the_next_save() {
     let folder = Folder::new();
-    let viewer = stalled(&folder);
+    let viewer = open_with_stalled_compile(&folder);
     assert_eq!(center(&viewer.capture("F12").1), GREEN);
     viewer.press("F2");
     viewer.wait_for_pixels("the studio", |pixels| {
         pixels[(636, 200)].0 != GREEN && center(pixels) == GREEN
     });
-    folder.write("a.glsl", flat(BLUE));
+    folder.write("a.glsl", flat_shader(BLUE));
     assert!(
         viewer
             .wait_for_pixels("another colour", |pixels| center(pixels) != GREEN)
             .pixels()
-            .any(|one| one.0 == BLUE)
+            .any(|pixel| pixel.0 == BLUE)
     );
 }
 
 #[test]
-fn a_slow_compile_does_not_hold_up_quitting() {
+fn a_slow_compile_does_not_block_quitting() {
     for quit in [
         |viewer: &Viewer| viewer.press("ctrl+q"),
         |viewer: &Viewer| viewer.signal("TERM"),
     ] {
         let folder = Folder::new();
-        let viewer = stalled(&folder);
+        let viewer = open_with_stalled_compile(&folder);
         quit(&viewer);
         viewer.wait_for_exit().succeeded();
     }
 }
 
 #[test]
-fn a_stalled_video_decoder_does_not_stop_the_picture() {
+fn a_stalled_video_decoder_does_not_stop_rendering() {
     let folder = Folder::new();
     let mut ffmpeg = Command::new("ffmpeg");
     ffmpeg.args(["-v", "error", "-f", "lavfi", "-i", "testsrc=s=64x48:r=20:d=20"]);
     Run::of(ffmpeg.arg(folder.path("clip.mp4"))).succeeded();
     // The decoder delivers a few frames, and then nothing more for as long as its output is open.
     let stall = r#"ffmpeg "$@" | head -c 100000; while kill -0 $PPID; do sleep 1; done"#;
-    folder.stand_in_for_ffmpeg(
+    folder.mock_ffmpeg(
         &format!(r#"case "$*" in *image2pipe*|*"-f rawvideo"*) {stall};; *) exec ffmpeg "$@";; esac"#),
         "cat",
     );
-    let picture = showing(&["iFrame + int(texture(iChannel0, vec2(0)).r > 2.)"]);
-    folder.write("a.glsl", format!("#iChannel0 \"clip.mp4\"\n{picture}"));
+    let shader = numbers_shader(&["iFrame + int(texture(iChannel0, vec2(0)).r > 2.)"]);
+    folder.write("a.glsl", format!("#iChannel0 \"clip.mp4\"\n{shader}"));
     let viewer = Viewer::open_with(&folder, "a.glsl --size 64x48 --fps 20", |command| {
         command.env("PATH", folder.path("."))
     });

@@ -4,12 +4,13 @@ use super::harness::*;
 use super::widgets::open;
 use crate::support::{Folder, glsl};
 
-fn tinted(declaration: &str) -> String {
+/// Returns a blue shader whose green component is `X`, which `declaration` must define.
+fn tinted_shader(declaration: &str) -> String {
     format!("{declaration}\n{}", glsl("O = vec4(0, X, 1, 1);"))
 }
 
 #[test]
-fn a_slider_changes_the_picture_with_no_compile_and_its_clicks_stay_its_own() {
+fn a_slider_needs_no_compile_and_its_input_does_not_reach_the_shader() {
     let folder = Folder::with_own_compiler();
     let body = "O = vec4(iMouse.x + texelFetch(iChannel0, ivec2(53, 2), 0).x, X, 1, 1);";
     folder.write(
@@ -17,59 +18,62 @@ fn a_slider_changes_the_picture_with_no_compile_and_its_clicks_stay_its_own() {
         format!("#iChannel0 \"keyboard\"\n#define X 0. // [0, 1]\n{}", glsl(body)),
     );
     let viewer = open(&folder, "");
-    viewer.wait_for_picture(BLUE);
+    viewer.wait_for_viewport_color(BLUE);
     viewer.signal_compilers("STOP");
     viewer.drag("X slider", 300);
-    viewer.wait_for_picture([0, 255, 255]);
+    viewer.wait_for_viewport_color([0, 255, 255]);
     viewer.type_into("X value", "0.25");
-    viewer.wait_for_picture([0, 64, 255]);
+    viewer.wait_for_viewport_color([0, 64, 255]);
     viewer.click("Copy");
     assert_eq!(viewer.display.clipboard(), "--set X=0.25");
     viewer.click("Reset");
-    viewer.wait_for_picture(BLUE);
+    viewer.wait_for_viewport_color(BLUE);
     viewer.signal_compilers("CONT");
 }
 
 #[test]
-fn a_value_that_must_be_constant_compiles() {
+fn a_slider_for_a_compile_time_constant_recompiles_the_shader() {
     let folder = Folder::new();
     folder.write(
         "a.glsl",
-        tinted("#define N 1 // [1, 5]\n#if N == 5\n#define X 1.\n#else\n#define X 0.\n#endif"),
+        tinted_shader("#define N 1 // [1, 5]\n#if N == 5\n#define X 1.\n#else\n#define X 0.\n#endif"),
     );
     let viewer = open(&folder, "");
     viewer.drag("N slider", 300);
-    viewer.wait_for_picture([0, 255, 255]);
+    viewer.wait_for_viewport_color([0, 255, 255]);
 }
 
 #[test]
 fn a_value_lasts_until_its_default_is_edited_and_is_written_back() {
     let folder = Folder::new();
-    folder.write("a.glsl", tinted("#define X 0. // [0, 1]"));
+    folder.write("a.glsl", tinted_shader("#define X 0. // [0, 1]"));
     let viewer = open(&folder, "--set X=0.2");
-    viewer.wait_for_picture([0, 51, 255]);
-    folder.write("a.glsl", tinted("#define X 0. // [0, 1]").replace("vec4(0,", "vec4(1,"));
-    viewer.wait_for_picture([255, 51, 255]);
+    viewer.wait_for_viewport_color([0, 51, 255]);
+    folder.write(
+        "a.glsl",
+        tinted_shader("#define X 0. // [0, 1]").replace("vec4(0,", "vec4(1,"),
+    );
+    viewer.wait_for_viewport_color([255, 51, 255]);
     viewer.press("F2");
     viewer.wait_for_pixels("the picture alone", |pixels| pixels[(636, 350)].0 == [255, 51, 255]);
-    folder.write("a.glsl", tinted("#define X .4 // [0, 1]"));
-    viewer.wait_for_picture([0, 102, 255]);
+    folder.write("a.glsl", tinted_shader("#define X .4 // [0, 1]"));
+    viewer.wait_for_viewport_color([0, 102, 255]);
     viewer.press("ctrl+i");
     viewer.drag("X slider", 300);
-    viewer.wait_for_picture([0, 255, 255]);
+    viewer.wait_for_viewport_color([0, 255, 255]);
     std::fs::hard_link(folder.path("a.glsl"), folder.path("link.glsl")).unwrap();
     viewer.click("Write");
     viewer.wait_until("the new text", || {
-        folder.read("a.glsl") == tinted("#define X 1.0 // [0, 1]")
+        folder.read("a.glsl") == tinted_shader("#define X 1.0 // [0, 1]")
     });
     assert_eq!(folder.read("link.glsl"), folder.read("a.glsl"));
     let (path, _) = viewer.capture("F12");
-    folder.write("a.glsl", tinted("#define X 0. // [0, 1]"));
+    folder.write("a.glsl", tinted_shader("#define X 0. // [0, 1]"));
     assert_eq!(folder.render(&format!("a.glsl --like {path}"))[(0, 0)].0, [0, 255, 255]);
 }
 
-/// Red counts the frames that its buffer has run, and green the tenths of a second.
-fn counter() -> Folder {
+/// Returns a folder whose `a.glsl` shows its buffer's frame count in red, and the time in tenths of a second in green.
+fn counter_shader() -> Folder {
     let folder = Folder::new();
     folder.write(
         "b.glsl",
@@ -85,54 +89,55 @@ fn counter() -> Folder {
 
 #[test]
 fn scrubbing_and_stepping_replay_a_shader_with_state() {
-    let folder = counter();
+    let folder = counter_shader();
     let viewer = open(&folder, "--paused");
-    viewer.wait_for_picture([1, 0, 255]);
+    viewer.wait_for_viewport_color([1, 0, 255]);
     for seconds in [6, 2] {
         viewer.scrub_to(seconds);
-        viewer.wait_for_picture([10 * seconds as u8 + 1, 10 * seconds as u8, 255]);
+        viewer.wait_for_viewport_color([10 * seconds as u8 + 1, 10 * seconds as u8, 255]);
     }
     viewer.click("One frame on");
-    viewer.wait_for_picture([22, 21, 255]);
-    (0..2).for_each(|_| viewer.click("One frame back"));
-    viewer.wait_for_picture([20, 19, 255]);
+    viewer.wait_for_viewport_color([22, 21, 255]);
+    viewer.click("One frame back");
+    viewer.click("One frame back");
+    viewer.wait_for_viewport_color([20, 19, 255]);
 }
 
 #[test]
-fn a_loop_range_goes_round_and_speed_scales_the_clock() {
-    let folder = counter();
+fn a_loop_range_repeats_and_speed_scales_the_clock() {
+    let folder = counter_shader();
     let viewer = open(&folder, "--paused");
     viewer.click("loop");
     viewer.type_into("Speed", "4");
     viewer.press("ctrl+p");
     let tenths = |pixels: &image::RgbImage| {
-        Some(pixels[(140, 164)][1])
-            .inspect(|&tenths| assert!(tenths <= 50))
-            .unwrap()
+        let tenths = pixels[(140, 164)][1];
+        assert!(tenths <= 50);
+        tenths
     };
     viewer.wait_for_pixels("the loop's end", |pixels| tenths(pixels) > 25);
-    let again = viewer.wait_for_pixels("its start", |pixels| tenths(pixels) < 25)[(140, 164)];
+    let after_wrap = viewer.wait_for_pixels("its start", |pixels| tenths(pixels) < 25)[(140, 164)];
     assert!(
-        again[0] < again[1].max(4),
-        "at four times the speed, a frame is more than a tenth: {again:?}"
+        after_wrap[0] < after_wrap[1].max(4),
+        "at four times the speed, a frame is more than a tenth: {after_wrap:?}"
     );
 }
 
 #[test]
 fn inspecting_never_advances_a_paused_shader() {
-    let folder = counter();
+    let folder = counter_shader();
     let viewer = open(&folder, "--paused");
     viewer.scrub_to(2);
-    viewer.wait_for_picture([21, 20, 255]);
+    viewer.wait_for_viewport_color([21, 20, 255]);
     viewer.type_into("X value", "0.2");
-    viewer.wait_for_picture([21, 20, 51]);
+    viewer.wait_for_viewport_color([21, 20, 51]);
     viewer.click("Passes");
     let thumbnail = viewer.middle_of("pass b");
     viewer.wait_for_pixels("the buffer's thumbnail", |pixels| pixels[thumbnail].0 == [21; 3]);
     viewer.click("pass b");
-    viewer.wait_for_picture([21; 3]);
+    viewer.wait_for_viewport_color([21; 3]);
     viewer.click("pass a");
-    viewer.wait_for_picture([21, 20, 51]);
+    viewer.wait_for_viewport_color([21, 20, 51]);
     viewer.press("F2");
     viewer.wait_for_pixels("the same frame", |pixels| pixels[(636, 350)].0 == [21, 20, 51]);
 }
@@ -151,41 +156,41 @@ fn storage_is_a_table_and_neither_a_save_nor_measuring_advances_it_while_paused(
     folder.write("a.glsl", source(255));
     let viewer = open(&folder, "--paused");
     viewer.scrub_to(2);
-    viewer.wait_for_picture([21, 20, 255]);
+    viewer.wait_for_viewport_color([21, 20, 255]);
     viewer.click("Work");
     folder.write("a.glsl", source(51) + "\nvoid other() {}");
-    viewer.wait_for_picture([21, 20, 51]);
+    viewer.wait_for_viewport_color([21, 20, 51]);
     viewer.click("Passes");
     viewer.find("place");
     viewer.find("3, 77");
     viewer.type_into("first element", "19");
     viewer.find("19, 77");
-    viewer.wait_for_picture([21, 20, 51]);
+    viewer.wait_for_viewport_color([21, 20, 51]);
 }
 
 #[test]
-fn a_click_probes_a_statement_until_it_is_gone() {
+fn clicking_a_statement_probes_it_until_it_is_deleted() {
     let folder = Folder::new();
     folder.write("a.glsl", glsl("\nvec3 hidden = vec3(0, 1, 0);\nO = vec4(0, 0, 1, 1);"));
     let viewer = open(&folder, "--paused");
     viewer.click("Source");
     viewer.click("2: vec3 hidden");
-    viewer.wait_for_picture(GREEN);
+    viewer.wait_for_viewport_color(GREEN);
     folder.write(
         "a.glsl",
         glsl("\nfloat before = 0.;\n\nvec3 hidden = vec3(0, 1, 1);\nO = vec4(0, 0, 1, 1);"),
     );
-    viewer.wait_for_picture([0, 255, 255]);
+    viewer.wait_for_viewport_color([0, 255, 255]);
     viewer.point_at(140, 164);
     viewer.find("line 4: (0, 1, 1)");
     folder.write("a.glsl", glsl("\n\n\nO = vec4(1, 0, 0, 1);"));
-    viewer.wait_for_picture(RED);
+    viewer.wait_for_viewport_color(RED);
     viewer.find("the probed statement at a.glsl:4 is gone");
     assert!(!viewer.has("line 4:"));
 }
 
 #[test]
-fn the_inspector_reads_values_that_the_picture_clamps() {
+fn the_inspector_reads_unclamped_values() {
     let folder = Folder::new();
     // All but the pinned pixel is a dim blue, and the exposure brings 40 down to 0.625.
     folder.write(
@@ -225,10 +230,10 @@ fn opening_the_studio_keeps_discarded_pixels_and_twice_drawn_buffers() {
 }
 
 #[test]
-fn values_wait_for_their_shader_while_the_gallery_is_shown() {
+fn parameter_values_are_kept_while_the_gallery_is_shown() {
     let folder = Folder::new();
-    folder.write("a.glsl", tinted("#define X 0. // [0, 1]"));
-    let viewer = Viewer::small(&folder, "--paused --set X=1");
+    folder.write("a.glsl", tinted_shader("#define X 0. // [0, 1]"));
+    let viewer = Viewer::open_small(&folder, "--paused --set X=1");
     viewer.wait_for_color([0, 255, 255]);
     viewer.press("ctrl+Right");
     viewer.wait_for_pixels("another scene", |pixels| center(pixels) != [0, 255, 255]);
@@ -237,20 +242,20 @@ fn values_wait_for_their_shader_while_the_gallery_is_shown() {
 }
 
 #[test]
-fn a_parameter_at_rest_draws_what_render_draws() {
+fn an_idle_parameter_gives_the_same_image_as_render() {
     let folder = Folder::new();
-    // Undefined for a negative base, and yet a driver that knows the exponent multiplies.
+    // `pow` is undefined for a negative base, but a driver that sees a constant exponent multiplies instead.
     folder.write(
         "a.glsl",
         "#define E 2. // [0, 4]\n".to_owned() + &glsl("O = vec4(0, pow(-.8 - step(9e9, P.x), E), 1, 1);"),
     );
     let rendered = |options: &str| folder.render(&format!("a.glsl {options}"))[(0, 0)].0;
     let viewer = open(&folder, "");
-    viewer.wait_for_picture(rendered(""));
+    viewer.wait_for_viewport_color(rendered(""));
     viewer.drag("E slider", 300);
-    viewer.wait_for_picture(rendered("--set E=4"));
+    viewer.wait_for_viewport_color(rendered("--set E=4"));
     viewer.click("Reset");
-    viewer.wait_for_picture(rendered(""));
+    viewer.wait_for_viewport_color(rendered(""));
 }
 
 #[test]

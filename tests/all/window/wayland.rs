@@ -1,4 +1,4 @@
-//! The window under sway, a Wayland compositor, with no screen.
+//! The window under a headless sway, which is a Wayland compositor.
 
 use std::fs::File;
 use std::os::unix::fs::{MetadataExt, chown};
@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use serde_json::Value;
 
 use super::display::Process;
-use super::harness::{AS_A_REAL_GPU, BLUE, GREEN, flat, poll, showing};
+use super::harness::{AS_A_REAL_GPU, BLUE, GREEN, flat_shader, numbers_shader, poll};
 use crate::support::{FAULTS_VARIABLE, Folder, Run};
 
 const NOBODY: u32 = 65_534;
@@ -46,7 +46,7 @@ impl Sway {
         server
             .env("XDG_RUNTIME_DIR", home.path(""))
             .env("SWAYSOCK", home.path("control"));
-        // It refuses to run as root.
+        // sway refuses to run as root.
         if home.path("").metadata().unwrap().uid() == 0 {
             chown(home.path(""), Some(NOBODY), None).unwrap();
             server.uid(NOBODY).gid(NOBODY);
@@ -68,46 +68,47 @@ impl Sway {
         }
     }
 
-    fn tell(&self, words: &str) -> String {
+    fn swaymsg(&self, arguments: &str) -> String {
         let mut command = Command::new("swaymsg");
         Run::of(
             command
                 .arg("--socket")
                 .arg(self.home.path("control"))
-                .args(words.split(' ')),
+                .args(arguments.split(' ')),
         )
         .succeeded()
         .stdout
     }
 
-    /// The window's entry in sway's tree, once that satisfies `holds`.
+    /// Waits until the window's node in sway's tree satisfies `condition`, and returns the node.
     #[track_caller]
-    pub fn wait_for_window(&self, holds: impl Fn(&Value) -> bool) -> Value {
+    pub fn wait_for_window(&self, condition: impl Fn(&Value) -> bool) -> Value {
         fn find(node: &Value) -> Option<&Value> {
+            if node.get("pid").is_some() {
+                return Some(node);
+            }
             let children = ["nodes", "floating_nodes"]
                 .into_iter()
                 .flat_map(|key| node[key].as_array().unwrap());
-            node.get("pid")
-                .map(|_| node)
-                .or_else(|| children.filter_map(find).next())
+            children.filter_map(find).next()
         }
         let mut seen = None;
         let found = poll(|| {
-            seen = find(&serde_json::from_str(&self.tell("-t get_tree")).unwrap()).cloned();
-            seen.clone().filter(&holds)
+            seen = find(&serde_json::from_str(&self.swaymsg("-t get_tree")).unwrap()).cloned();
+            seen.clone().filter(&condition)
         });
         found.unwrap_or_else(|| panic!("the window stayed at {seen:?}\n{}", self.home.read("stderr")))
     }
 
     #[track_caller]
-    fn wait_for_title(&self, holds: impl Fn(&str) -> bool) {
-        self.wait_for_window(|window| window["name"].as_str().is_some_and(&holds));
+    fn wait_for_title(&self, condition: impl Fn(&str) -> bool) {
+        self.wait_for_window(|window| window["name"].as_str().is_some_and(&condition));
     }
 
-    /// At two opposite corners of where the canvas should be, and not beside it.
+    /// Waits until the screen has this colour at both top corners of the canvas, but not to its right or below it.
     #[track_caller]
     fn wait_for_color(&self, color: [u8; 3]) {
-        let shows_it = || {
+        let check_screen = || {
             let mut grim = Command::new("grim");
             Run::of(
                 grim.arg(self.home.path("screen.png"))
@@ -118,34 +119,34 @@ impl Sway {
             let found = [(1, 1), (199, 1), (200, 1), (1, 100)].map(|at| screen[at].0 == color);
             (found == [true, true, false, false]).then_some(())
         };
-        poll(shows_it).unwrap_or_else(|| panic!("no {color:?} of that size\n{}", self.home.read("stderr")));
+        poll(check_screen).unwrap_or_else(|| panic!("no {color:?} of that size\n{}", self.home.read("stderr")));
     }
 }
 
 #[test]
-fn the_window_has_its_name_and_its_size_at_any_scale_and_reloads() {
+fn the_window_has_its_app_id_and_size_at_any_scale_and_reloads() {
     for (scale, faults) in [(1, "one-device"), (2, "one-device"), (2, "one-device,cannot-present")] {
         let folder = Folder::new();
-        folder.write("a.glsl", flat(GREEN));
+        folder.write("a.glsl", flat_shader(GREEN));
         let sway = Sway::with_faults(&folder, faults, scale, "");
         let window = sway.wait_for_window(|window| window["window_rect"]["width"] == 200 / scale);
         assert_eq!(window["app_id"], "halfshade");
-        sway.tell("border none, move position 0 0");
+        sway.swaymsg("border none, move position 0 0");
         sway.wait_for_color(GREEN);
-        folder.write("a.glsl", flat(BLUE));
+        folder.write("a.glsl", flat_shader(BLUE));
         sway.wait_for_color(BLUE);
     }
 }
 
 #[test]
-fn a_hidden_window_says_that_it_draws_nothing() {
+fn a_hidden_window_reports_zero_fps() {
     let folder = Folder::new();
-    folder.write("a.glsl", showing(&["iFrame"]));
+    folder.write("a.glsl", numbers_shader(&["iFrame"]));
     let sway = Sway::open(&folder, 1);
     let has_a_rate = |title: &str| title.contains(" fps") && !title.contains(" 0 fps") && !title.contains('…');
     sway.wait_for_title(has_a_rate);
-    sway.tell("workspace 2");
+    sway.swaymsg("workspace 2");
     sway.wait_for_title(|title| title.contains(" 0 fps"));
-    sway.tell("workspace 1");
+    sway.swaymsg("workspace 1");
     sway.wait_for_title(has_a_rate);
 }

@@ -52,15 +52,15 @@ impl Viewer<'_> {
     }
 
     #[track_caller]
-    fn wait_for_layout(&self, what: &str, holds: impl Fn(&Layout) -> bool) -> Layout {
-        self.wait(what, || self.layout().filter(&holds))
+    fn wait_for_layout(&self, what: &str, condition: impl Fn(&Layout) -> bool) -> Layout {
+        self.wait(what, || self.layout().filter(&condition))
     }
 
     pub fn has(&self, label: &str) -> bool {
         self.wait_for_layout("a layout", |_| true).area(label).is_some()
     }
 
-    /// Waits until the widget with this label has come to rest, and returns its left, top, right and bottom.
+    /// Waits until the widget with this label has stopped moving, and returns its left, top, right and bottom.
     #[track_caller]
     pub fn find(&self, label: &str) -> [i32; 4] {
         self.wait(label, || self.layout().filter(|layout| layout.is_stable)?.area(label))
@@ -133,10 +133,10 @@ impl Viewer<'_> {
         self.click_at(left + 8 + (right - left - 16) * seconds / 10, (top + bottom) / 2, 1);
     }
 
-    /// Waits until the picture beside the studio has this colour.
+    /// Waits until the viewport beside the studio has this colour.
     #[track_caller]
-    pub fn wait_for_picture(&self, color: [u8; 3]) {
-        self.wait_for_pixels(&format!("a picture of {color:?}"), |pixels| {
+    pub fn wait_for_viewport_color(&self, color: [u8; 3]) {
+        self.wait_for_pixels(&format!("a viewport of {color:?}"), |pixels| {
             pixels[(140, 164)].0 == color
         });
     }

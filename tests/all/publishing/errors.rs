@@ -1,12 +1,12 @@
-//! What cannot be published is refused with its place and its reason, and nothing is written.
+//! A shader that cannot be published is rejected with a location and a reason, and no file is written.
 
 use crate::support::{Folder, glsl, wgsl};
 
 #[test]
-fn what_webgl2_lacks_is_refused() {
+fn features_that_webgl2_lacks_are_rejected() {
     let folder = Folder::new();
     let channel = |body: &str| "#iChannel0 \"stock:bayer\"\n".to_owned() + &wgsl(body);
-    for (text, refusal) in [
+    for (text, message) in [
         (
             "#iStorage u32 counts[4]\n".to_owned() + &wgsl("return vec4f(f32(counts[0]));"),
             "a.wgsl:1:15: error: `counts` is a storage buffer, and WebGL2 has none",
@@ -30,13 +30,13 @@ fn what_webgl2_lacks_is_refused() {
         folder
             .write("a.wgsl", text)
             .run("bundle a.wgsl -o page.html")
-            .failed(1, refusal);
+            .failed(1, message);
     }
     assert_eq!(folder.list(""), ["a.wgsl"]);
 }
 
 #[test]
-fn a_parameter_that_must_be_constant_is_named() {
+fn a_warning_names_parameters_that_must_be_constant() {
     let folder = Folder::new();
     folder.write(
         "a.glsl",
@@ -52,7 +52,7 @@ fn a_parameter_that_must_be_constant_is_named() {
 }
 
 #[test]
-fn each_form_says_what_it_cannot_hold() {
+fn each_output_format_reports_what_it_does_not_support() {
     let folder = Folder::new();
     folder
         .run("bundle gallery:feedback --standalone -o a.hlsl")
@@ -74,7 +74,7 @@ fn each_form_says_what_it_cannot_hold() {
 }
 
 #[test]
-fn no_form_lands_on_an_input() {
+fn no_output_format_overwrites_an_input_file() {
     let folder = Folder::new();
     folder
         .write("part.html", "const float ONE = 1.;\n")

@@ -1,11 +1,11 @@
-//! Hunting a NaN and a slow function, and changing any number.
+//! The studio's debugging tools: finding NaNs and expensive functions, and editing literals.
 
 use super::harness::*;
 use super::widgets::open;
 use crate::support::{Folder, glsl};
 
 #[test]
-fn a_hidden_nan_leads_to_its_line_and_to_the_values_there() {
+fn a_hidden_nan_is_traced_to_its_line_and_the_values_there() {
     let folder = Folder::new();
     let body = "\nfloat x = P.x < 10. ? -.02 : 1.;\nfloat y = pow(x, 2.2);\nO = vec4(0, clamp(y, 0., 1.), 1, 1);";
     folder.write("a.glsl", glsl(body));
@@ -28,42 +28,44 @@ fn a_hidden_nan_leads_to_its_line_and_to_the_values_there() {
 }
 
 #[test]
-fn the_dearest_function_is_listed_and_mapped_and_the_source_is_searched() {
+fn the_most_expensive_function_is_listed_with_a_heat_map_and_the_source_is_searchable() {
     let folder = Folder::new();
-    let dear = format!(
-        "{}float dear(float x) {{ return pow(sin(x), cos(x)); }}\n",
+    let expensive_function = format!(
+        "{}float slow(float x) {{ return pow(sin(x), cos(x)); }}\n",
         "\n".repeat(200)
     );
     folder.write(
         "a.glsl",
-        glsl("O = vec4(0, 0, 1, P.x > 320. ? dear(P.x) : 1.);").replace("void", "float dear(float x);\nvoid") + &dear,
+        glsl("O = vec4(0, 0, 1, P.x > 320. ? slow(P.x) : 1.);").replace("void", "float slow(float x);\nvoid")
+            + &expensive_function,
     );
     let viewer = open(&folder, "");
     viewer.click("Source");
     viewer.type_into("Search", "COS");
-    viewer.find("203: float dear");
+    viewer.find("203: float slow");
     viewer.click("Work");
-    viewer.click("dear, line 203");
+    viewer.click("slow, line 203");
     viewer.wait_for_pixels("its map", |pixels| {
         pixels[(100, 140)].0 == [0, 0, 13] && pixels[(260, 140)][0] > 100
     });
 }
 
 #[test]
-fn a_dragged_literal_and_a_plain_constant_are_written_and_carried_by_a_screenshot() {
-    let (folder, text) = (Folder::new(), |red, green| {
+fn edited_literals_and_constants_are_stored_in_a_screenshot_and_written_to_the_file() {
+    let folder = Folder::new();
+    let text = |red, green| {
         format!(
             "#define RED {red}\n{}",
             glsl(&format!("\nO = vec4(RED, {green}, 1, 1);"))
         )
-    });
+    };
     folder.write("a.glsl", text("0.", ".4"));
     let viewer = open(&folder, "");
     viewer.type_into("RED value", "0.2");
-    viewer.wait_for_picture([51, 102, 255]);
+    viewer.wait_for_viewport_color([51, 102, 255]);
     viewer.click("Source");
     viewer.drag("a.glsl:3:15", 40);
-    viewer.wait_for_picture([51, 204, 255]);
+    viewer.wait_for_viewport_color([51, 204, 255]);
     let (path, _) = viewer.capture("F12");
     assert_eq!(
         folder.render(&format!("a.glsl --like {path}"))[(0, 0)].0,
@@ -74,12 +76,11 @@ fn a_dragged_literal_and_a_plain_constant_are_written_and_carried_by_a_screensho
 }
 
 #[test]
-fn a_number_that_has_been_edited_once_is_edited_again_with_no_compile() {
-    let (folder, text) = (Folder::with_own_compiler(), |green: &str| {
-        glsl(&format!("O = vec4(0, abs({green}), 1, 1);"))
-    });
+fn a_second_edit_of_the_same_number_needs_no_compile() {
+    let folder = Folder::with_own_compiler();
+    let text = |green: &str| glsl(&format!("O = vec4(0, abs({green}), 1, 1);"));
     folder.write("a.glsl", text("0.0"));
-    let viewer = Viewer::small(&folder, "");
+    let viewer = Viewer::open_small(&folder, "");
     viewer.wait_for_color(BLUE);
     folder.write("a.glsl", text("0.2"));
     viewer.wait_for_color([0, 51, 255]);
@@ -95,22 +96,22 @@ fn a_number_that_has_been_edited_once_is_edited_again_with_no_compile() {
 }
 
 #[test]
-fn a_colour_takes_hex() {
+fn a_colour_parameter_accepts_hex() {
     let folder = Folder::new();
     folder.write(
         "a.glsl",
         glsl("\nvec3 sky = vec3(0, 0, 1); // [color]\nO = vec4(sky, 1);"),
     );
     let viewer = open(&folder, "--set sky=#0f0");
-    viewer.wait_for_picture(GREEN);
+    viewer.wait_for_viewport_color(GREEN);
     viewer.type_into("sky hex", "ff8801");
-    viewer.wait_for_picture([255, 136, 1]);
+    viewer.wait_for_viewport_color([255, 136, 1]);
 }
 
 #[test]
 fn a_narrow_window_grows_for_the_studio_and_shrinks_again() {
     let folder = Folder::new();
-    folder.write("a.glsl", flat(BLUE));
+    folder.write("a.glsl", flat_shader(BLUE));
     let viewer = open(&folder, "--size 300x480");
     viewer.wait_for_pixels("the whole picture", |pixels| {
         (0..pixels.width()).filter(|&x| pixels[(x, 240)].0 == BLUE).count() >= 270
@@ -120,22 +121,22 @@ fn a_narrow_window_grows_for_the_studio_and_shrinks_again() {
 }
 
 #[test]
-fn a_changed_literal_keeps_its_value_through_an_edit_and_a_look_and_is_the_one_that_is_written() {
+fn a_literal_override_follows_its_literal_through_an_edit_a_saved_look_and_write() {
     let folder = Folder::new();
     let text = |indent: &str, green: &str| glsl(&format!("\n{indent}O = vec4(0.4, {green}, 1, 1);"));
     folder.write("a.glsl", text("", "0.4"));
     let viewer = open(&folder, "--set a.glsl:2:15=0.8");
-    viewer.wait_for_picture([102, 204, 255]);
+    viewer.wait_for_viewport_color([102, 204, 255]);
     let (look, _) = viewer.capture("F12");
 
     // The red literal is now where the green one was.
     folder.write("a.glsl", text("     ", "0.4"));
     viewer.find("a.glsl:2:20");
-    viewer.wait_for_picture([102, 204, 255]);
+    viewer.wait_for_viewport_color([102, 204, 255]);
     viewer.click("Reset");
-    viewer.wait_for_picture([102, 102, 255]);
+    viewer.wait_for_viewport_color([102, 102, 255]);
     viewer.click(look.rsplit('/').next().unwrap());
-    viewer.wait_for_picture([102, 204, 255]);
+    viewer.wait_for_viewport_color([102, 204, 255]);
     viewer.click("Write");
     viewer.wait_until("the new text", || folder.read("a.glsl") == text("     ", "0.8"));
 }

@@ -1,4 +1,4 @@
-//! The picture, the title and the clock.
+//! Playback: the displayed image, the title and the clock.
 
 use std::time::Instant;
 
@@ -6,16 +6,16 @@ use super::harness::*;
 use crate::support::{Folder, glsl, wgsl};
 
 #[test]
-fn colors_are_not_washed_out_and_the_picture_is_upright_and_opaque() {
+fn colors_are_not_washed_out_and_the_image_is_upright_and_opaque() {
     let folder = Folder::new();
     folder.write("a.glsl", glsl("O = vec4(.5, gl_FragCoord.y / iResolution.y, 0, 0);"));
     let pixels =
-        Viewer::small(&folder, "").wait_for_pixels("half red", |pixels| matches!(center(pixels)[0], 127 | 128));
+        Viewer::open_small(&folder, "").wait_for_pixels("half red", |pixels| matches!(center(pixels)[0], 127 | 128));
     assert!(pixels[(239, 0)][1] > 250 && pixels[(239, 134)][1] < 5);
 }
 
 #[test]
-fn the_title_has_the_file_the_size_and_the_rate() {
+fn the_title_shows_the_file_the_size_and_the_frame_rate() {
     let folder = Folder::new();
     folder.write("sub/b.wgsl", wgsl("return vec4f(0, 1, step(iTime, -1.0), 1);"));
     let viewer = Viewer::open(&folder, "sub/b.wgsl --size 200x150 --fps 20 --sharp");
@@ -34,12 +34,12 @@ fn the_title_has_the_file_the_size_and_the_rate() {
 #[test]
 fn pause_holds_the_time_and_restart_goes_back_to_zero() {
     let folder = Folder::new();
-    folder.write("a.glsl", showing(&["round(iTime * 20.)", "iFrame"]));
-    let viewer = Viewer::small(&folder, "--time 1000");
+    folder.write("a.glsl", numbers_shader(&["round(iTime * 20.)", "iFrame"]));
+    let viewer = Viewer::open_small(&folder, "--time 1000");
     viewer.wait_for_numbers(|[ticks, frame]| ticks > 20_000 && frame > 2);
     let paused = (viewer.pause() * 20.0).round() as i32;
     viewer.wait_for_numbers(|[ticks, _]| ticks == paused);
-    linger();
+    wait_grace_period();
     assert_eq!(viewer.numbers::<2>()[0], paused);
     viewer.press("ctrl+p");
     viewer.wait_for_numbers(|[ticks, _]| ticks > paused);
@@ -50,9 +50,9 @@ fn pause_holds_the_time_and_restart_goes_back_to_zero() {
 }
 
 #[test]
-fn fps_caps_the_rate() {
+fn fps_caps_the_frame_rate() {
     let folder = Folder::new();
-    folder.write("a.glsl", showing(&["iFrame"]));
+    folder.write("a.glsl", numbers_shader(&["iFrame"]));
     let viewer = Viewer::open(&folder, "a.glsl --size 200x150 --fps 5 --paused");
     viewer.expect_numbers([0]);
     let start = Instant::now();
@@ -64,15 +64,15 @@ fn fps_caps_the_rate() {
 #[test]
 fn a_shader_that_cannot_change_is_drawn_once() {
     let folder = Folder::new();
-    folder.write("a.glsl", flat(GREEN));
-    let viewer = Viewer::small(&folder, "");
+    folder.write("a.glsl", flat_shader(GREEN));
+    let viewer = Viewer::open_small(&folder, "");
     viewer.wait_for_color(GREEN);
     viewer.point_at(50, 50);
     viewer.xdotool("click 1 key a");
-    linger();
+    wait_grace_period();
     viewer.wait_for_title(" 0 fps");
     viewer.pause();
-    folder.write("a.glsl", showing(&["iFrame"]));
+    folder.write("a.glsl", numbers_shader(&["iFrame"]));
     viewer.wait_for_pixels("the new shader", |pixels| center(pixels) != GREEN);
     assert_eq!(viewer.numbers(), [0], "a paused reload draws the last frame again");
 }
@@ -91,10 +91,10 @@ fn a_buffer_keeps_its_state_over_a_resize_and_a_reload_but_not_a_restart() {
             "iFrame > 10",
             mark,
         ];
-        format!("#iChannel0 \"memory.glsl\"\n{}", showing(&values))
+        format!("#iChannel0 \"memory.glsl\"\n{}", numbers_shader(&values))
     };
     folder.write("memory.glsl", memory(7)).write("a.glsl", image("1"));
-    let viewer = Viewer::small(&folder, "");
+    let viewer = Viewer::open_small(&folder, "");
     viewer.expect_numbers([7, 240, 1, 1]);
     viewer.resize(300, 200);
     viewer.expect_numbers([7, 300, 1, 1]);
@@ -107,10 +107,10 @@ fn a_buffer_keeps_its_state_over_a_resize_and_a_reload_but_not_a_restart() {
 #[test]
 fn keys_step_through_the_gallery_and_back_to_the_users_file() {
     let folder = Folder::new();
-    folder.write("a.glsl", flat(GREEN));
+    folder.write("a.glsl", flat_shader(GREEN));
     let gallery = folder.run("gallery").stdout;
     let names: Vec<_> = gallery.lines().filter_map(|line| line.split(' ').next()).collect();
-    let viewer = Viewer::small(&folder, "--paused");
+    let viewer = Viewer::open_small(&folder, "--paused");
     viewer.wait_for_color(GREEN);
     viewer.press("ctrl+Right");
     viewer.wait_for_title(names[0]);
