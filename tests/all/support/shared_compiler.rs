@@ -28,6 +28,10 @@ static IDLE_COMPILERS: Mutex<Vec<Child>> = Mutex::new(Vec::new());
 
 /// Passes one request to a compiler process, and its reply back. If the process crashes, the client gets no reply, and
 /// compiles with a process of its own.
+#[expect(
+    clippy::zombie_processes,
+    reason = "a crashed compiler is reaped when the test run ends"
+)]
 fn serve(mut client: TcpStream) -> io::Result<()> {
     let request = read_message(&mut client)?;
     let idle_compiler = IDLE_COMPILERS.lock().unwrap().pop();
