@@ -84,6 +84,6 @@ pub use self::diagnostic::{Diagnostic, Error, ErrorKind, Fix, Location, Note, Re
 pub use self::formats::gallery::{GalleryScene, gallery};
 pub use self::formats::{Filtering, Fit, LoadOptions, Viewer};
 pub use self::media::Footage;
-pub use self::prepare::{DrawPath, HotReload, Renderer, Scene, SceneOptions, Sensor};
+pub use self::prepare::{DrawPath, HotReload, Renderer, Scene, SceneOptions, Sensor, Shading};
 pub use self::project::{ParameterInfo, Project, Setting};
 pub use self::render::{Frame, Gpu, Keyboard, ParameterValues, Picture, Pixels, Timeline, Viewpoint};

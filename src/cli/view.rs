@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::Args;
+use clap::{Args, value_parser};
 
 use super::error::CommandResult;
 use super::help::heading;
@@ -43,9 +43,13 @@ pub struct View {
     /// Keep the window on top of other windows
     #[arg(long, help_heading = heading::WINDOW)]
     on_top: bool,
-    /// Always render at full resolution, instead of lowering it to keep up the frame rate
+    /// Always shade every pixel, instead of holding the frame rate with adaptive shading or a lower resolution
     #[arg(long, help_heading = heading::WINDOW)]
     sharp: bool,
+    /// Refine a picture at rest to this many samples per pixel, as `render --samples` draws it [default: 1]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=limits::SAMPLES))]
+    #[arg(help_heading = heading::WINDOW)]
+    samples: Option<u32>,
     /// Print how long each reload takes and, on exit, the CPU and GPU time per frame
     #[arg(long, help_heading = heading::WINDOW)]
     timings: bool,
@@ -107,6 +111,7 @@ impl View {
             (None, Some(snapshot)) => Some(snapshot.default_size()?),
             (None, None) => load.filtering.inputs.first().map(Footage::size),
         };
+        let samples = self.samples.or(like.as_ref().map(|snapshot| snapshot.samples));
         let scene = self.scene_options()?;
         let has_video_input = load.filtering.inputs.iter().any(|footage| footage.timing().is_some());
         let has_fixed_rate = self.frame.fps.is_some() || has_video_input;
@@ -134,6 +139,7 @@ impl View {
             on_top: self.on_top,
             paused: self.paused,
             sharp: self.sharp,
+            samples: samples.filter(|&samples| samples > 1),
             mute: self.mute,
             record_as: self.record_as,
             studio: self.studio,

@@ -51,6 +51,13 @@ impl BuiltinVariable {
         }
     }
 
+    /// Returns whether the variable's value is computed from the member of the uniform block that is named `field`.
+    pub fn reads_uniform(&self, field: &str) -> bool {
+        let ends_name = |character: char| !character.is_ascii_alphanumeric() && character != '_';
+        let mut accesses = self.value.split("frame.").skip(1);
+        accesses.any(|access| access.split(ends_name).next() == Some(field))
+    }
+
     /// Returns the line of WGSL that declares this variable for `pass`.
     pub fn wgsl_declaration(&self, pass: &Pass) -> String {
         match self.array_length(pass) {

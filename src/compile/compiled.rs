@@ -6,6 +6,7 @@ use super::backends::Backend;
 use super::frontend::{self, SourceMap};
 use super::storage::UsedStorage;
 use crate::diagnostic::{Error, Result};
+use crate::plan::adaptive::ShadingUnit;
 use crate::plan::trace::TraceLayout;
 use crate::plan::{Binding, Program, ProgramTraits, Stage, TargetFormat};
 use crate::syntax::lexer::Token;
@@ -35,6 +36,8 @@ impl CompiledPass {
 #[derive(Clone)]
 pub(crate) struct PassInterface {
     pub stage: Stage,
+    /// The unit in which the pass is shaded adaptively, or `None` if it shades every pixel.
+    pub adaptive_unit: Option<ShadingUnit>,
     /// The format of the texture that the pass renders to.
     pub format: TargetFormat,
     pub bindings: Vec<Binding>,

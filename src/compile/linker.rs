@@ -12,16 +12,22 @@ use super::rewrite::derivative_prepass::DerivativePrepass;
 use super::rewrite::fast_math::FastMathRewrite;
 use super::rewrite::guard::GuardRewrite;
 use super::rewrite::{discard, exact_sampling};
-use super::uniformity;
+use super::{operation_estimate, uniformity};
 use crate::diagnostic::{Error, Result};
+use crate::plan::adaptive::ShadingUnit;
 use crate::plan::trace::TraceLayout;
-use crate::plan::{Binding, Stage};
+use crate::plan::{Binding, Stage, TargetFormat};
 use crate::project::Role;
+
+/// The most storage buffers of its own that an adaptive pass may use. Every GPU can bind eight, and the glue needs up
+/// to four.
+const MAX_ADAPTIVE_STORAGES: usize = 4;
 
 /// A complete shader with an entry point.
 pub struct LinkedPass {
     pub code: LinkedModule,
     pub stage: Stage,
+    pub adaptive_unit: Option<ShadingUnit>,
     /// The bindings that the glue declares. The user's code may have more.
     pub glue_bindings: Vec<Binding>,
     /// The span of each loop that has a guard, indexed by the loop number in the guard's reports.
@@ -149,6 +155,24 @@ fn prove_uniformity(linked: &LinkedModule) -> Result<(), Span> {
     uniformity::prove(&linked.module, is_user_function)
 }
 
+/// Returns the unit in which the pass is shaded adaptively, or `None` if it must or should shade every pixel. Skipping
+/// a pixel must have no effect other than on its colour, and must be able to save time.
+fn choose_adaptive_unit(analyzed: &AnalyzedPass, module: &Module, has_derivatives: bool) -> Option<ShadingUnit> {
+    let storages = &analyzed.usage.storages;
+    let is_suitable = analyzed.options.shades_adaptively
+        && analyzed.options.target_format(analyzed.pass) != TargetFormat::Half
+        && storages.len() <= MAX_ADAPTIVE_STORAGES
+        && !storages.iter().any(|storage| storage.is_written)
+        && operation_estimate::may_be_expensive(module, analyzed.functions);
+    if !is_suitable {
+        None
+    } else if has_derivatives {
+        Some(ShadingUnit::Quad)
+    } else {
+        Some(ShadingUnit::Pixel)
+    }
+}
+
 /// Instruments `module`, links it to glue with an entry point for `stage`, and applies the rewrites that it needs.
 fn link_for_stage(
     analyzed: &AnalyzedPass,
@@ -170,6 +194,7 @@ fn link_for_stage(
     let guard = GuardRewrite::analyze(&module, functions, options);
     let compute = ComputeRewrite::analyze(&module, info, functions, pass);
     let has_derivatives = compute.first_quad_use.is_some();
+    let adaptive_unit = choose_adaptive_unit(analyzed, &module, has_derivatives);
     let fast_math = FastMathRewrite::analyze(&module, info, functions);
     let instrumentation = Instrumenter::new(analyzed, info, &mut module).instrument(is_compute)?;
 
@@ -188,7 +213,9 @@ fn link_for_stage(
         guarded_loop_count: guard.as_ref().map_or(0, GuardRewrite::guarded_loop_count),
         driver_limits_loops: options.driver_limits_loops,
         for_dx12: options.for_dx12,
-        compute_output: is_compute.then_some(options.target_format(pass)),
+        is_compute,
+        target_format: options.target_format(pass),
+        adaptive_unit,
         has_derivatives,
         prepass_declarations: prepass.map(DerivativePrepass::glue),
         synchronizes: usage.synchronizes,
@@ -211,7 +238,7 @@ fn link_for_stage(
     }
     if is_compute {
         compute.apply(&mut linked);
-    } else if options.for_dx12 {
+    } else if options.for_dx12 || adaptive_unit.is_some() {
         compute.level_zero_only().apply(&mut linked);
     }
     fast_math.apply(&mut linked);
@@ -222,6 +249,7 @@ fn link_for_stage(
     Ok(LinkedPass {
         code: linked,
         stage,
+        adaptive_unit,
         glue_bindings,
         guarded_loops,
         trace_layout: instrumentation.trace_layout,

@@ -7,7 +7,7 @@ use crate::syntax::Code;
 use crate::syntax::lexer::tokenize_generated;
 
 /// The built-in array that has one `vec4` for each parameter.
-const UNIFORM: &str = "hs_parameters";
+pub(super) const UNIFORM: &str = "hs_parameters";
 /// The uniform holds 32-bit floats, which represent every integer up to this one exactly.
 const MAX_EXACT_INTEGER: f64 = (1 << 24) as f64;
 

@@ -27,6 +27,7 @@ mod ir;
 mod key_usage;
 mod linker;
 pub(crate) mod live;
+mod operation_estimate;
 mod options;
 mod parse;
 pub(crate) mod planning;
@@ -38,6 +39,7 @@ mod rewrite;
 mod size_limits;
 mod storage;
 mod thread;
+mod uniform_usage;
 mod uniformity;
 mod usage;
 mod wgsl;
@@ -114,6 +116,7 @@ pub(crate) fn compile(pass: &Pass, sources: &Sources, options: &Options) -> Resu
     bindings.extend(user_code_bindings(pass, &usage, !parsed.tables.is_empty()));
     let interface = PassInterface {
         stage: linked.stage,
+        adaptive_unit: linked.adaptive_unit,
         format: options.target_format(pass),
         bindings,
         traits: usage.traits(pass),

@@ -18,6 +18,8 @@ pub(crate) struct Options {
     pub has_quad_operations: bool,
     /// Whether the Image pass renders to floats instead of 8 bits per component.
     pub float_image: bool,
+    /// Whether the pass is compiled for adaptive shading, if its code is suitable.
+    pub shades_adaptively: bool,
     /// The canvas size in pixels, for shaders whose code has it as a compile-time constant.
     pub canvas: [u32; 2],
 }
@@ -54,6 +56,7 @@ impl Options {
             stage_preference: StagePreference::Fragment,
             has_quad_operations: true,
             float_image: false,
+            shades_adaptively: false,
             canvas: [1, 1],
         }
     }

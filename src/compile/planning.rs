@@ -94,6 +94,7 @@ pub fn build_plan(
             },
             target,
             stage: interface.stage,
+            adaptive_unit: interface.adaptive_unit,
             channels,
             bindings: interface.bindings.clone(),
             traits: interface.traits,

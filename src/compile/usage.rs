@@ -7,10 +7,10 @@ use super::builtins::{BUILTIN_VARIABLES, BuiltinVariable, VariesWith};
 use super::frontend::{ParsedPass, SourceMap};
 use super::ir::for_each_statement;
 use super::storage::UsedStorage;
-use super::{glsl, inlined_size, key_usage, size_limits, storage};
+use super::{glsl, inlined_size, key_usage, size_limits, storage, uniform_usage};
 use crate::diagnostic::{Error, Result};
 use crate::limits;
-use crate::plan::{Binding, KeySet, ProgramTraits};
+use crate::plan::{Binding, KeySet, ProgramTraits, UniformUsage};
 use crate::project::{Pass, Role};
 use crate::syntax::source::Sources;
 
@@ -27,6 +27,7 @@ pub struct Usage {
     pub synchronizes: bool,
     /// The keys that the code can read from the keyboard texture.
     pub keys: KeySet,
+    pub uniforms: UniformUsage,
 }
 
 impl Usage {
@@ -70,6 +71,7 @@ impl Usage {
         let statements = StageSpecificStatements::find(module, functions);
         statements.check_allowed_in(pass.role, &parsed.map, sources)?;
         let usage = Self {
+            uniforms: uniform_usage::uniforms_read(pass, &variables, module, functions),
             variables,
             channels,
             storages: storage::used_storages(module, main_info, pass),
@@ -113,12 +115,14 @@ impl Usage {
         ProgramTraits {
             discards: self.discards,
             is_measurement: pass.is_instrumented(),
+            is_internal: pass.target.starts_with(Pass::INTERNAL_PREFIX),
             reads_time: reads(VariesWith::Time),
             reads_date: self.variables.iter().any(|variable| variable.name == "iDate"),
             reads_mouse: reads(VariesWith::Mouse),
             reads_pointer: reads(VariesWith::Pointer),
             reads_viewpoint: reads(VariesWith::Viewpoint),
             keys: self.keys,
+            uniforms: self.uniforms,
         }
     }
 }

@@ -1,12 +1,13 @@
 //! Renders the pictures of an export: a region of any frame, with all the samples of its exposure.
 
 use std::ops::Range;
+use std::time::Duration;
 
 use super::exposure::{Exposure, Sample};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Error, Result};
 use crate::render::{
-    Accumulator, Averaging, DisplaySettings, DrawOptions, GpuPicture, PackedFormat, Packer, Readback, ReadbackPool,
-    Region, Rollback, Viewport,
+    Accumulator, DisplaySettings, DrawOptions, GpuPicture, PackedFormat, Packer, Progress, Readback, ReadbackPool,
+    Region, Rollback, Tolerance, Viewport,
 };
 use crate::{Frame, Renderer, Scene};
 
@@ -27,11 +28,15 @@ pub struct OfflineRenderer {
     /// The renderer for the size of the last region.
     region_renderer: Option<RegionRenderer>,
     packer: Option<Packer>,
+    /// The longest that one submission should take.
+    slice: Duration,
+    /// Returns false once the rendering is no longer wanted.
+    keep_going: Box<dyn Fn() -> bool + Send>,
 }
 
 struct RegionRenderer {
     renderer: Renderer,
-    /// Averages the samples. It is None where a single draw is the picture.
+    /// Averages the samples. It is None where a single draw is the picture, or where the renderer selects the samples.
     accumulator: Option<Accumulator>,
 }
 
@@ -48,8 +53,8 @@ struct Draw {
     is_rolled_back: bool,
 }
 
-/// Lists the draws for the picture of frame `preroll.end`. A scene with state goes on playing while the shutter is open,
-/// and each sample is drawn from the state at its moment and then rolled back.
+/// Lists the draws for the picture of frame `preroll.end`. A scene with state goes on playing while the shutter is
+/// open, and each sample is drawn from the state at its moment and then rolled back.
 fn draws_for(
     exposure: Exposure,
     samples: &[Sample],
@@ -102,7 +107,16 @@ impl OfflineRenderer {
             exposure,
             region_renderer: None,
             packer: None,
+            slice: Duration::MAX,
+            keep_going: Box::new(|| true),
         })
+    }
+
+    /// Lets other users of the GPU in after each `slice`, and fails the rendering once `keep_going` returns false. Call
+    /// it before the first frame.
+    pub fn run_in_background(&mut self, slice: Duration, keep_going: impl Fn() -> bool + Send + 'static) {
+        self.slice = slice;
+        self.keep_going = Box::new(keep_going);
     }
 
     pub fn scene(&self) -> &Scene {
@@ -226,7 +240,18 @@ impl OfflineRenderer {
             } else {
                 Rollback::Never
             };
-            renderer.draw_with(&frame, DrawOptions::uncancellable(rollback))?;
+            let keep_going = &*self.keep_going;
+            let progress = if !keep_going() {
+                Progress::Cancelled
+            } else if self.exposure.selects_samples(renderer.scene()) {
+                renderer.draw_sample(&frame, index as u64, draw_count as u64, self.exposure.averaging())?;
+                Progress::Done
+            } else {
+                renderer.draw_with(&frame, DrawOptions { rollback, keep_going })?
+            };
+            if progress == Progress::Cancelled {
+                return Err(Error::new("the rendering was cancelled"));
+            }
             if draw.is_visible
                 && let Some(accumulator) = accumulator
             {
@@ -253,8 +278,13 @@ impl OfflineRenderer {
             Some(last) => last.renderer,
             None => Renderer::new(self.scene.clone(), size)?,
         };
-        renderer.change(self.scene.clone(), size)?;
+        renderer.change(renderer.scene().clone(), size)?;
         renderer.set_display_settings(self.display);
+        renderer.limit_slice(self.slice);
+        renderer.set_shading_tolerance(Tolerance {
+            includes_alpha: self.exposure.keeps_alpha,
+            ..Tolerance::default()
+        });
 
         // A scene that keeps state accumulates its frames by itself.
         let frames = match self.exposure.accumulate {
@@ -263,11 +293,8 @@ impl OfflineRenderer {
         };
         let count = u64::from(frames) * self.samples.len() as u64;
         let mut accumulator = None;
-        if count > 1 || self.scale > 1 {
-            let averaging = Averaging {
-                clamps: self.exposure.clamps,
-                weighs_alpha: self.exposure.weighs_alpha,
-            };
+        if (count > 1 || self.scale > 1) && !self.exposure.selects_samples(renderer.scene()) {
+            let averaging = self.exposure.averaging();
             let gpu = self.scene.gpu();
             accumulator = Some(Accumulator::new(gpu, &renderer.canvas(), count, self.scale, averaging)?);
         }

@@ -25,10 +25,15 @@ struct Frame {
     parameters: array<vec4f, 64>,
 }
 
-// Returns the first pixel of the tile with this index in the current submission. Tiles are drawn in a scattered order,
-// so that any run of them costs about as much as any other.
+// Maps an index in the current submission to the index of a tile, or of a chunk of the work list. Tiles are drawn in a
+// scattered order, so that any run of them costs about as much as any other.
+fn tile_index(index: u32) -> u32 {
+    return select(index, (frame.tiles.x + index) * frame.tiles.y % frame.tiles.z, frame.tiles.z > 1u);
+}
+
+// Returns the first pixel of the tile with this index in the current submission.
 fn tile_corner(index: u32) -> vec2u {
-    let tile = (frame.tiles.x + index) * frame.tiles.y % frame.tiles.z;
+    let tile = tile_index(index);
     return vec2u(tile % frame.tiles.w, tile / frame.tiles.w) * 32u;
 }
 

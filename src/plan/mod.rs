@@ -7,6 +7,7 @@
 //! Start with [`Plan`] and `step.rs`. [`uniforms`] is the data that every program receives. [`trace`] describes what an
 //! instrumented step writes, and [`measurements`] decodes it.
 
+pub mod adaptive;
 mod formula;
 mod keys;
 pub mod measurements;
@@ -18,6 +19,7 @@ mod target;
 #[cfg(test)]
 mod tests;
 pub mod trace;
+mod uniform_usage;
 pub mod uniforms;
 
 use std::ops::{Index, Range};
@@ -29,6 +31,7 @@ pub use self::sampling::{Filter, Sampling, Wrap};
 pub use self::step::{Binding, Channel, Program, ProgramTraits, Stage, Step, StepKind, StorageUse};
 pub use self::storage::{Access, Dispatch, Element, Extent, Field, Storage, StorageId};
 pub use self::target::{Size, Target, TargetFormat, TargetId, TargetKey};
+pub use self::uniform_usage::{ParameterSet, UniformUsage};
 use crate::diagnostic::{Error, ErrorKind, Location, Result};
 use crate::limits;
 use crate::media::Shape;
@@ -119,6 +122,10 @@ impl Plan {
         }
         for storage in &self.storages {
             total = total.saturating_add(storage.bytes(canvas));
+        }
+        if let Some(step) = self.adaptive_step() {
+            // The pixel buffer is as large as the target, and the work list is at most that large.
+            total = total.saturating_add(self[step.target].bytes(canvas).saturating_mul(2));
         }
         total
     }
@@ -250,6 +257,11 @@ impl Plan {
     pub fn has_buffers(&self) -> bool {
         let is_flat_buffer = |step: &Step| step.kind == StepKind::Buffer && self[step.target].shape == Shape::Flat;
         self.first_stateful_step().is_some() || self.steps.iter().any(is_flat_buffer) || !self.storages.is_empty()
+    }
+
+    /// Returns the step that is shaded adaptively, if there is one. Only the step that draws the canvas can be.
+    pub fn adaptive_step(&self) -> Option<&Step> {
+        self.steps.iter().find(|step| step.adaptive_unit.is_some())
     }
 
     /// Returns which shader stage draws the pixels: "fragment", "compute", or "mixed" if the steps differ. Compute

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use super::adaptive::ShadingUnit;
 use super::keys::KeySet;
 use super::resource::Resource;
 use super::sampling::Sampling;
 use super::storage::{Access, Dispatch, StorageId};
 use super::target::{TargetFormat, TargetId};
 use super::trace::TraceLayout;
+use super::uniform_usage::UniformUsage;
 use crate::diagnostic::Location;
 use crate::limits;
 use crate::media::Shape;
@@ -21,6 +23,8 @@ pub struct Step {
     pub stage: Stage,
     /// The grid of a compute pass. With None, the step runs once for each pixel of its target.
     pub dispatch: Option<Dispatch>,
+    /// The unit in which the step is shaded adaptively. With None, it shades every pixel.
+    pub adaptive_unit: Option<ShadingUnit>,
     pub storages: Vec<StorageUse>,
     /// The channels, indexed by their numbers.
     pub channels: Vec<Channel>,
@@ -79,6 +83,10 @@ pub enum Binding {
     GuardStatus,
     /// The storage texture that a compute shader draws into.
     Output(TargetFormat),
+    /// The list of the pixels that an adaptive step shades.
+    WorkList,
+    /// The buffer in which an adaptive step stores its colours.
+    Pixels,
     /// The buffer into which an instrumented step writes its measurements.
     Trace,
     /// The buffer that holds the shader's long constant arrays.
@@ -104,6 +112,8 @@ pub struct ProgramTraits {
     pub discards: bool,
     /// Whether the program is instrumented, and draws a measurement instead of the shader's colour.
     pub is_measurement: bool,
+    /// Whether the program is halfshade's own, such as the one that copies a buffer to the canvas.
+    pub is_internal: bool,
     pub reads_time: bool,
     pub reads_date: bool,
     pub reads_mouse: bool,
@@ -113,6 +123,8 @@ pub struct ProgramTraits {
     pub reads_viewpoint: bool,
     /// The keys that the program can read from a keyboard channel.
     pub keys: KeySet,
+    /// The uniforms whose values can affect the program's output.
+    pub uniforms: UniformUsage,
 }
 
 /// A step's compiled code, which is no longer needed once the driver has it.
@@ -141,8 +153,9 @@ impl Binding {
         match self {
             Self::Uniforms => 0,
             Self::GuardStatus => 1,
-            Self::Output(_) => 2,
-            Self::Trace => 3,
+            // An adaptive step has no output texture, and is never instrumented.
+            Self::Output(_) | Self::Pixels => 2,
+            Self::Trace | Self::WorkList => 3,
             Self::Tables => Self::TABLES_NUMBER,
             Self::Storage { slot, .. } => Self::storage_number(slot),
             Self::Texture { channel, .. } => Self::channel_number(channel),
@@ -158,6 +171,8 @@ impl Binding {
             Self::Uniforms => "var<uniform> frame: Frame".into(),
             Self::GuardStatus => "var<storage, read_write> guard_status: atomic<u32>".into(),
             Self::Output(format) => format!("var output: texture_storage_2d<{}, write>", format.wgsl_name()),
+            Self::WorkList => "var<storage> work_list: WorkList".into(),
+            Self::Pixels => "var<storage, read_write> pixels: array<StoredPixel>".into(),
             Self::Trace => "var<storage, read_write> trace: Trace".into(),
             Self::Tables => "var<storage> tables: array<u32>".into(),
             Self::Sampler { channel, .. } => format!("var iChannel{channel}Sampler: sampler"),

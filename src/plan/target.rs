@@ -79,7 +79,7 @@ impl Target {
 
 impl TargetFormat {
     /// Returns the memory that a texture of this format needs without mipmaps, given its width, height and layer count.
-    pub(super) fn texture_bytes(self, extent: [u32; 3]) -> u64 {
+    pub fn texture_bytes(self, extent: [u32; 3]) -> u64 {
         let texel_bytes = match self {
             Self::Byte => 4,
             Self::Half => 8,

@@ -45,6 +45,7 @@ fn step(draws: usize, reads: &[usize]) -> Step {
         guarded_loops: Vec::new(),
         trace_layout: None,
         dispatch: None,
+        adaptive_unit: None,
         storages: Vec::new(),
         restarts: false,
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::passes::{BuildTimes, Builder, BuiltPass, join_or_resume_panic};
-use super::{DrawPath, Scene, SceneOptions, images, live, path_probe, streams};
+use super::{DrawPath, Scene, SceneOptions, Shading, images, live, path_probe, streams};
 use crate::compile::StagePreference;
 use crate::compile::planning::{self, PlanMedia};
 use crate::diagnostic::Result;
@@ -27,9 +27,24 @@ impl Scene {
         Self::assemble(gpu, project, options, previous, canvas)
     }
 
-    /// Returns the scene for a canvas of `size`. It is compiled again only if its code has that size as a constant.
+    /// Returns this scene with another kind of shading. Only the pass that draws the canvas is compiled again.
+    pub(crate) fn with_shading(&self, shading: Shading) -> Result<Self> {
+        let options = SceneOptions {
+            shading,
+            ..SceneOptions::clone(&self.options)
+        };
+        let mut scene = Self::rebuild(self.gpu(), self.project().clone(), &options, Some(self))?;
+        scene.project = Arc::clone(&self.project);
+        Ok(scene)
+    }
+
+    /// Returns the scene for a canvas of `size`. It is compiled again only if its code has that size as a constant, or
+    /// if only one of the two sizes is small enough for adaptive shading.
     pub(super) fn for_canvas(self, size: [u32; 2]) -> Result<Self> {
-        if size == self.canvas || self.project.passes.iter().all(|pass| pass.canvas_constants.is_empty()) {
+        let has_size_constants = self.project.passes.iter().any(|pass| !pass.canvas_constants.is_empty());
+        let is_adaptive_at = |canvas| self.options.shades_adaptively(self.gpu(), canvas);
+        let keeps_shading = is_adaptive_at(size) == is_adaptive_at(self.canvas);
+        if size == self.canvas || (!has_size_constants && keeps_shading) {
             return Ok(self);
         }
         Self::assemble(self.gpu(), self.project().clone(), &self.options, Some(&self), size)
@@ -48,6 +63,7 @@ impl Scene {
         let known = on_same_device.map_or(&[][..], |scene| &scene.passes);
         let mut settings = options.for_compiler(Some(gpu));
         settings.canvas = canvas;
+        settings.shades_adaptively = options.shades_adaptively(gpu, canvas);
         // The probe builds scenes too. They have a fixed path, so the recursion ends there.
         if options.path == DrawPath::Auto && path_probe::prefers_compute(gpu, options.cache_folder.as_deref()) {
             settings.stage_preference = StagePreference::ComputeWherePossible;

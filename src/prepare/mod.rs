@@ -23,7 +23,7 @@ mod streams;
 pub(crate) mod web;
 
 pub use self::hot_reload::HotReload;
-pub use self::options::{DrawPath, SceneOptions};
+pub use self::options::{DrawPath, SceneOptions, Shading};
 pub use self::renderer::Renderer;
 pub use self::scene::Scene;
 pub use self::sensor::Sensor;

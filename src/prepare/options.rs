@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::Sensor;
 use crate::compile;
+use crate::plan::adaptive;
 use crate::render::Gpu;
 
 /// How passes run on the GPU.
@@ -19,11 +20,24 @@ pub enum DrawPath {
     Compute,
 }
 
+/// Which pixels of the image run the shader.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "app", derive(clap::ValueEnum))]
+pub enum Shading {
+    /// Run the shader for every pixel, which is exact
+    #[default]
+    Full,
+    /// Interpolate the pixels in smooth areas, which makes a slow shader about three times as fast
+    Adaptive,
+}
+
 /// How to build a [`Scene`].
 #[derive(Clone, Debug)]
 pub struct SceneOptions {
     /// How passes run.
     pub path: DrawPath,
+    /// Which pixels of the image run the shader.
+    pub shading: Shading,
     /// How many loop iterations one pixel may run before the frame fails. At most 2^30.
     pub loop_budget: u32,
     /// Whether the image is rendered as unclamped floats instead of bytes.
@@ -47,6 +61,11 @@ impl SceneOptions {
     /// The canvas size for the first compile of code that needs the size as a constant.
     pub(super) const FIRST_CANVAS: [u32; 2] = [800, 450];
 
+    /// Returns whether adaptive shading is requested, and `gpu` can hold its buffers for a canvas of this size.
+    pub(super) fn shades_adaptively(&self, gpu: &Gpu, canvas: [u32; 2]) -> bool {
+        self.shading == Shading::Adaptive && adaptive::fits(canvas, gpu.caps.limits.max_storage_buffer_binding_size)
+    }
+
     /// Returns the compiler's options for `gpu`, or with None for a check that needs no GPU. [`DrawPath::Auto`]
     /// gets the fragment stage here, and a scene's build changes that if the path probe prefers compute.
     pub(super) fn for_compiler(&self, gpu: Option<&Gpu>) -> compile::Options {
@@ -61,6 +80,7 @@ impl SceneOptions {
             },
             has_quad_operations: gpu.is_none_or(|gpu| gpu.has(wgpu::Features::SUBGROUP)),
             float_image: self.float_image,
+            shades_adaptively: false,
         }
     }
 }
@@ -69,6 +89,7 @@ impl Default for SceneOptions {
     fn default() -> Self {
         Self {
             path: DrawPath::Auto,
+            shading: Shading::Full,
             loop_budget: Self::DEFAULT_LOOP_BUDGET,
             float_image: false,
             allowed: Vec::new(),

@@ -86,11 +86,22 @@ impl Builder<'_> {
         })
     }
 
+    /// Returns the compiler's options for the pass at `index`. Only the final image may be shaded adaptively, because
+    /// other passes read buffers as data, and a debug view shows numbers. Both must be exact.
+    fn settings_for(&self, index: usize) -> compile::Options {
+        let is_final_image = self.project.passes.iter().rposition(Pass::draws_canvas) == Some(index);
+        compile::Options {
+            shades_adaptively: self.settings.shades_adaptively && is_final_image && self.project.inspected.is_none(),
+            ..self.settings.clone()
+        }
+    }
+
     /// Builds the project's pass at `index`, unless the previous build has the same program.
     fn build(&self, index: usize, live: &[bool]) -> Result<BuiltPass> {
         let sources = &self.project.sources;
         let pass = bind(&self.project.passes[index], self.project, live);
-        let fingerprint = compile::fingerprint(&pass, &self.settings);
+        let settings = self.settings_for(index);
+        let fingerprint = compile::fingerprint(&pass, &settings);
         if let Some(unchanged) = self.known.iter().find(|known| known.fingerprint == fingerprint) {
             log::debug!("{:?} has not changed", pass.name);
             return Ok(unchanged.reused_for(&pass.code));
@@ -98,7 +109,7 @@ impl Builder<'_> {
 
         compile::run_on_compiler_thread(&pass, sources, || {
             let start = Instant::now();
-            let compiled = compile::compile(&pass, sources, &self.settings)?;
+            let compiled = compile::compile(&pass, sources, &settings)?;
             let compile_time = start.elapsed();
 
             // The variant with live parameters would overwrite the files of the one with constants.

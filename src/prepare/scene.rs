@@ -59,6 +59,11 @@ impl Scene {
         self.plan().draw_path_name() != "fragment"
     }
 
+    /// Returns whether the image is shaded adaptively. Even if that was requested, it is not where it cannot gain.
+    pub(crate) fn is_adaptive(&self) -> bool {
+        self.plan().adaptive_step().is_some()
+    }
+
     pub(crate) fn gpu(&self) -> &Gpu {
         &self.exact.gpu
     }

@@ -250,6 +250,11 @@ impl NumberChanges {
 }
 
 impl LoadedText {
+    /// Returns the project as it was loaded, without a debug view or a wipe.
+    pub fn project(&self) -> &Project {
+        &self.project
+    }
+
     fn new(project: Project, path: &std::path::Path) -> Self {
         let mut texts = BTreeMap::new();
         for (_, source) in project.sources.iter() {

@@ -31,8 +31,10 @@ pub struct Options {
     pub shots: PathBuf,
     pub on_top: bool,
     pub paused: bool,
-    /// Whether to keep the full resolution even if the frame rate drops.
+    /// Whether to shade every pixel of the canvas even if the frame rate drops.
     pub sharp: bool,
+    /// How many samples per pixel a picture at rest is refined to, if more than one.
+    pub samples: Option<u32>,
     pub mute: bool,
     pub record_as: RecordingFormat,
     /// Whether the studio is shown at the start.

@@ -1,5 +1,6 @@
 //! All integration tests, in one binary so that they link once.
 
+mod adaptive;
 mod architecture;
 mod bad_input;
 mod cases;
@@ -28,6 +29,7 @@ mod properties;
 mod publishing;
 mod saved_forms;
 mod shadertoy;
+mod skipping;
 mod source_limits;
 mod support;
 mod timeouts;

@@ -3,6 +3,7 @@
 //! The process that the user starts only prints the results. A [`Worker`] process does the measuring, and is replaced
 //! if a shader makes it hang or crash. Start at [`Bench::run`].
 
+mod frames;
 mod report;
 mod worker;
 
@@ -12,15 +13,17 @@ use std::time::{Duration, Instant};
 
 use clap::Args;
 
+use self::frames::BenchFrames;
 use self::report::{Measurement, Report};
 use self::worker::Worker;
 use super::error::{CommandError, CommandResult};
 use super::help::heading;
 use super::options::{
-    AdapterArguments, CompileArguments, DEFAULT_MEASUREMENT_TIME, FrameArguments, LoadArguments, Timeout,
+    AdapterArguments, CompileArguments, DEFAULT_MEASUREMENT_TIME, FrameArguments, LoadArguments, ShadingArguments,
+    Timeout,
 };
 use crate::diagnostic::{Error, Result, printable};
-use crate::{Frame, Gpu, Project, Renderer, Scene, terminal};
+use crate::{Gpu, Project, Renderer, Scene, terminal};
 
 /// The number of timed runs of frames, of which the median is reported.
 const SAMPLE_COUNT: usize = 5;
@@ -44,6 +47,8 @@ pub struct Bench {
     worker_from: Option<usize>,
     #[command(flatten)]
     frame: FrameArguments,
+    #[command(flatten)]
+    shading: ShadingArguments,
     #[command(flatten)]
     loading: LoadArguments,
     #[command(flatten)]
@@ -107,13 +112,15 @@ impl Bench {
             file,
             adapter,
             path,
+            adaptive,
             size: [width, height],
             frame_ms,
             compile_ms,
             pipeline_ms,
         } = measurement;
+        let shading = if *adaptive { " with adaptive shading" } else { "" };
         terminal::print_result(printable(&format!(
-            "{file}: {frame_ms:.3} ms per frame at {width}x{height}, using the {path} path on {adapter}; \
+            "{file}: {frame_ms:.3} ms per frame at {width}x{height}{shading}, using the {path} path on {adapter}; \
              compile {compile_ms:.1} ms, pipeline {pipeline_ms:.1} ms"
         )));
     }
@@ -148,7 +155,7 @@ impl Bench {
         let project = self.loading.load_and_print_warnings(shader)?;
         let load_time = start.elapsed();
 
-        let scene = Scene::build(gpu, project, &self.compiling.scene_options())?;
+        let scene = Scene::build(gpu, project, &self.shading.scene_options(&self.compiling))?;
         for warning in scene.warnings() {
             terminal::print_notice(warning);
         }
@@ -156,19 +163,17 @@ impl Bench {
         let pipeline_time = scene.build_times.pipeline;
         let path = scene.plan().draw_path_name().to_owned();
 
-        let mut renderer = Renderer::new(scene, self.frame.offscreen_size())?;
-        let timeline = self.frame.timeline();
         let time = self.frame.time.unwrap_or(DEFAULT_MEASUREMENT_TIME);
-        let first_frame = Frame {
-            number: 0,
-            ..timeline.frame(timeline.number_at(time))
-        };
-        let frame_time = median_frame_time(&mut renderer, first_frame)?;
+        let mut frames = BenchFrames::new(scene.plan(), self.frame.timeline(), time);
+        let mut renderer = Renderer::new(scene, self.frame.offscreen_size())?;
+        let adaptive = renderer.scene().is_adaptive();
+        let frame_time = median_frame_time(&mut renderer, &mut frames)?;
 
         Ok(Measurement {
             file: shader.to_string_lossy().into_owned(),
             adapter: gpu.name(),
             path,
+            adaptive,
             size: renderer.size(),
             frame_ms: milliseconds(frame_time),
             compile_ms: milliseconds(load_time + compile_time),
@@ -177,29 +182,26 @@ impl Bench {
     }
 }
 
-/// Returns the time that `renderer` takes for one frame, as the median of several samples after a warm-up. Every frame
-/// has the `iTime` of `frame`, and only the frame number advances.
-fn median_frame_time(renderer: &mut Renderer, mut frame: Frame) -> Result<Duration> {
-    mean_frame_time(renderer, &mut frame, WARM_UP_FRAMES)?;
-    let estimate = mean_frame_time(renderer, &mut frame, 1)?;
+/// Returns the time that `renderer` takes for one frame, as the median of several samples after a warm-up.
+fn median_frame_time(renderer: &mut Renderer, frames: &mut BenchFrames) -> Result<Duration> {
+    mean_frame_time(renderer, frames, WARM_UP_FRAMES)?;
+    let estimate = mean_frame_time(renderer, frames, 1)?;
     let frames_per_sample = SAMPLE_TIME.div_duration_f64(estimate).ceil();
     let frames_per_sample = frames_per_sample.clamp(1.0, MAX_FRAMES_PER_SAMPLE) as u32;
 
     let mut samples = Vec::new();
     for _ in 0..SAMPLE_COUNT {
-        samples.push(mean_frame_time(renderer, &mut frame, frames_per_sample)?);
+        samples.push(mean_frame_time(renderer, frames, frames_per_sample)?);
     }
     samples.sort_unstable();
     Ok(samples[SAMPLE_COUNT / 2])
 }
 
-/// Renders `frame` `count` times, incrementing its number each time. Waits for the GPU to finish, and returns the mean
-/// time per frame.
-fn mean_frame_time(renderer: &mut Renderer, frame: &mut Frame, count: u32) -> Result<Duration> {
+/// Renders the next `count` of `frames`, waits for the GPU to finish, and returns the mean time per frame.
+fn mean_frame_time(renderer: &mut Renderer, frames: &mut BenchFrames, count: u32) -> Result<Duration> {
     let start = Instant::now();
     for _ in 0..count {
-        renderer.draw(frame)?;
-        frame.number += 1;
+        renderer.draw(&frames.next_frame())?;
     }
     renderer.finish()?;
     Ok(start.elapsed() / count)

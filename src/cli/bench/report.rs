@@ -11,6 +11,8 @@ pub struct Measurement {
     pub adapter: String,
     /// Whether the passes ran as fragment shaders or as compute shaders.
     pub path: String,
+    /// Whether the image was shaded adaptively. Even if that was requested, it is not where it cannot gain.
+    pub adaptive: bool,
     pub size: [u32; 2],
     /// The median time to render one frame.
     pub frame_ms: f64,

@@ -7,7 +7,7 @@ use directories::ProjectDirs;
 
 use crate::cli::help::heading;
 use crate::diagnostic::Result;
-use crate::{DrawPath, Gpu, SceneOptions, Sensor, terminal};
+use crate::{DrawPath, Gpu, SceneOptions, Sensor, Shading, terminal};
 
 #[derive(Args)]
 #[command(next_help_heading = heading::GPU)]
@@ -55,6 +55,23 @@ impl CompileArguments {
             cache_folder: user_folders.map(|folders| folders.cache_dir().join("pipelines")),
             dump_folder: self.dump.clone(),
             ..SceneOptions::default()
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct ShadingArguments {
+    /// Which pixels run the shader. With adaptive, --samples also goes only to the pixels that need it
+    #[arg(long, value_enum, default_value_t, help_heading = heading::SAMPLING)]
+    shading: Shading,
+}
+
+impl ShadingArguments {
+    /// Returns the options of `compiling`, with this kind of shading.
+    pub fn scene_options(&self, compiling: &CompileArguments) -> SceneOptions {
+        SceneOptions {
+            shading: self.shading,
+            ..compiling.scene_options()
         }
     }
 }

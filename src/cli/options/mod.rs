@@ -13,7 +13,7 @@ pub mod values;
 
 pub use self::debugging::DebugArguments;
 pub use self::frame::{DEFAULT_MEASUREMENT_TIME, FrameArguments};
-pub use self::gpu::{AdapterArguments, CompileArguments};
+pub use self::gpu::{AdapterArguments, CompileArguments, ShadingArguments};
 pub use self::loading::LoadArguments;
 pub use self::show::ShowArguments;
 pub use self::timeout::Timeout;

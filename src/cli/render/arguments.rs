@@ -8,12 +8,14 @@ use clap::{Args, value_parser};
 
 use crate::cli::help::heading;
 use crate::cli::options::values::{parse_frame_range, parse_frame_rate, parse_seconds};
-use crate::cli::options::{AdapterArguments, CompileArguments, DebugArguments, FrameArguments, LoadArguments};
+use crate::cli::options::{
+    AdapterArguments, CompileArguments, DebugArguments, FrameArguments, LoadArguments, ShadingArguments,
+};
 use crate::diagnostic::Result;
 use crate::export::inputs::Inputs;
 use crate::export::job::{EncodingOptions, OUTPUT_EXTENSIONS, ProjectLoader, Request, SamplingOptions, TimingOptions};
 use crate::export::video::FfmpegOption;
-use crate::export::{BitDepth, MetadataPolicy};
+use crate::export::{BitDepth, FrameSnapshot, MetadataPolicy};
 use crate::{LoadOptions, Project, limits};
 
 const SIZE_HELP: &str = "The resolution, as a width and height in pixels [default: the input's size, or 1920x1080]";
@@ -39,6 +41,8 @@ pub struct Render {
     range: RangeArguments,
     #[command(flatten)]
     sampling: SamplingArguments,
+    #[command(flatten)]
+    shading: ShadingArguments,
     #[command(flatten)]
     encoding: EncodingArguments,
     #[command(flatten)]
@@ -89,9 +93,9 @@ struct RangeArguments {
 #[command(next_help_heading = heading::SAMPLING)]
 struct SamplingArguments {
     /// Samples per pixel for anti-aliasing (supersampling), averaged in linear light. A shader with buffers is rendered
-    /// larger and scaled down instead
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..=limits::SAMPLES))]
-    samples: u32,
+    /// larger and scaled down instead [default: 1, or as many as the --like screenshot has]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=limits::SAMPLES))]
+    samples: Option<u32>,
     /// Add motion blur, with the shutter open for this fraction of each frame, or 0.5 if you give no value. Uses 16
     /// samples unless you give --samples
     #[arg(long, value_name = "SHARE", value_parser = parse_shutter, num_args = 0..=1, default_missing_value = "0.5")]
@@ -131,6 +135,18 @@ struct EncodingArguments {
 }
 
 impl Render {
+    /// Returns the request for writing the output. Unlike a measurement, that takes as many samples as a `--like`
+    /// screenshot has.
+    pub(super) fn export_request(&self) -> Request<'_> {
+        let mut request = self.request();
+        if self.sampling.samples.is_none()
+            && let Some(samples) = self.range.like.as_deref().and_then(FrameSnapshot::read_samples)
+        {
+            request.sampling.samples = samples;
+        }
+        request
+    }
+
     /// Converts the options of `render` to the request that an export job takes.
     pub(super) fn request(&self) -> Request<'_> {
         Request {
@@ -151,7 +167,7 @@ impl Render {
                 like: self.range.like.clone(),
             },
             sampling: SamplingOptions {
-                samples: self.sampling.samples,
+                samples: self.sampling.samples.unwrap_or(1),
                 shutter: self.sampling.shutter,
                 accumulate: self.sampling.accumulate,
                 max_tile_side: self.sampling.tile,
@@ -166,7 +182,7 @@ impl Render {
             },
             inspection: self.debugging.inspection(),
             display: self.debugging.display_settings(),
-            scene_options: self.compiling.scene_options(),
+            scene_options: self.shading.scene_options(&self.compiling),
             adapter: self.gpu.adapter.clone(),
             resume: self.resume,
             overwrite: self.overwrite,

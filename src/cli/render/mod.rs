@@ -47,7 +47,7 @@ impl Render {
         let console = Console::new();
         let console_on_signal = console.clone();
         interrupt::exit_on_signal(move || console_on_signal.clear_progress());
-        let request = self.request();
+        let request = self.export_request();
         match request.input_folder_index() {
             Some(folder_index) => self.export_folder(&request, folder_index, output, &console),
             None => self.export_file(&request, output, &console),

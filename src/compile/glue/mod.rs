@@ -5,8 +5,10 @@
 //! The glue has the real entry point, which sets those variables, calls `hs_main` and writes the colour. It also has
 //! the functions that rewrites insert calls to, such as those of the loop guard.
 //!
-//! Start at [`Glue::to_wgsl`]. `dispatch` has the entry point for compute passes, and `link` joins the two modules.
+//! Start at [`Glue::to_wgsl`]. `dispatch` has the entry point for compute passes, `adaptive` has those for adaptive
+//! shading, and `link` joins the two modules.
 
+mod adaptive;
 mod dispatch;
 mod link;
 
@@ -14,6 +16,7 @@ use std::fmt::Write;
 
 pub use self::link::{LinkedModule, link, redirect_calls};
 use super::builtins::BuiltinVariable;
+use crate::plan::adaptive::ShadingUnit;
 use crate::plan::uniforms::{self, WORKGROUP_SIDE};
 use crate::plan::{Binding, TargetFormat};
 use crate::project::Pass;
@@ -41,8 +44,11 @@ pub struct Glue<'a> {
     pub guarded_loop_count: usize,
     pub driver_limits_loops: bool,
     pub for_dx12: bool,
-    /// For a compute shader, the format of the texture that it writes. This is `None` for a fragment shader.
-    pub compute_output: Option<TargetFormat>,
+    /// Whether the entry point is a compute shader. Otherwise it is a fragment shader.
+    pub is_compute: bool,
+    pub target_format: TargetFormat,
+    /// The unit in which the pass is shaded adaptively, or `None` if it shades every pixel.
+    pub adaptive_unit: Option<ShadingUnit>,
     /// Whether the user's code takes derivatives, so that a pixel depends on values in its neighbours.
     pub has_derivatives: bool,
     /// The WGSL declarations of the derivative pre-pass, if the shader needs one.
@@ -52,8 +58,8 @@ pub struct Glue<'a> {
 }
 
 impl Glue<'_> {
-    /// Returns the bindings that the glue declares: the uniforms, and if needed the loop guard's status, the output
-    /// texture of a compute shader and the trace buffer.
+    /// Returns the bindings that the glue declares: the uniforms, and if needed the loop guard's status, the buffers
+    /// of adaptive shading or the output texture of a compute shader, and the trace buffer.
     pub fn bindings(&self) -> Vec<Binding> {
         let mut bindings = vec![Binding::Uniforms];
         if self.loop_budget.is_some() {
@@ -61,8 +67,10 @@ impl Glue<'_> {
         }
         // A compute pass has no image of its own, unless an instrument renders one.
         let has_image = self.pass.dispatch.is_none() || self.pass.is_instrumented();
-        if has_image && let Some(format) = self.compute_output {
-            bindings.push(Binding::Output(format));
+        if self.adaptive_unit.is_some() {
+            bindings.extend([Binding::Pixels, Binding::WorkList]);
+        } else if has_image && self.is_compute {
+            bindings.push(Binding::Output(self.target_format));
         }
         if self.writes_trace {
             bindings.push(Binding::Trace);
@@ -98,9 +106,10 @@ impl Glue<'_> {
         let end_loops = if self.loop_budget.is_some() { "fuel = -1;" } else { "" };
         let _ = writeln!(text, "fn discard_pixel() {{ discarded = true; {end_loops} }}");
 
-        text += &match (&self.pass.dispatch, self.compute_output) {
+        text += &match (&self.pass.dispatch, self.adaptive_unit) {
             (Some(dispatch), _) => self.dispatch_entry_point(dispatch),
-            (None, Some(format)) => self.compute_entry_point(format),
+            (None, Some(unit)) => self.adaptive_entry_point(unit),
+            (None, None) if self.is_compute => self.compute_entry_point(),
             (None, None) => self.fragment_entry_point(),
         };
         text
@@ -108,7 +117,7 @@ impl Glue<'_> {
 
     /// Returns whether this is a compute shader that emulates derivatives with quad operations.
     fn uses_quad_operations(&self) -> bool {
-        self.has_derivatives && self.compute_output.is_some()
+        self.has_derivatives && self.is_compute
     }
 
     /// Returns the WGSL that declares the buffer in which the loop guard reports a failure, with functions to read and
@@ -182,27 +191,16 @@ impl Glue<'_> {
     }
 
     /// Returns the WGSL entry point that renders the pass as a compute shader. Each invocation shades one pixel, and
-    /// stores it in the output texture, which has the given `format`.
-    fn compute_entry_point(&self, format: TargetFormat) -> String {
+    /// stores it in the output texture.
+    fn compute_entry_point(&self) -> String {
         let shade_pixel = self.shade_pixel();
-        // An 8-bit render target stores NaN as zero, but a storage texture may store anything, so NaN is replaced here.
-        let color = if format == TargetFormat::Byte {
-            "select(hs_color, vec4f(), (bitcast<vec4u>(hs_color) & vec4u(0x7fffffffu)) > vec4u(0x7f800000u))"
-        } else {
-            "hs_color"
-        };
+        let color = stored_color(self.target_format);
         let is_stored = if self.pass.is_instrumented() {
             "true"
         } else {
             "!discarded"
         };
-        // A quad operation is safe only if the whole workgroup reaches it, so then pixels beyond the edge must not
-        // return early.
-        let prologue = if self.uses_quad_operations() {
-            "quad_side = 1.0 - 2.0 * vec2f(at & vec2u(1u));"
-        } else {
-            "if any(at >= frame.size) { return; }"
-        };
+        let prologue = self.compute_prologue();
         format!(
             "@compute @workgroup_size({WORKGROUP_SIDE} * {WORKGROUP_SIDE})
             fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {{
@@ -219,6 +217,16 @@ impl Glue<'_> {
                 if {is_stored} && all(at < frame.size) {{ textureStore(output, at, {color}); }}
             }}"
         )
+    }
+
+    /// Returns the WGSL statement that a compute shader runs once it knows its pixel `at`. A quad operation is safe
+    /// only if the whole workgroup reaches it, so pixels beyond the edge return early only if there is none.
+    fn compute_prologue(&self) -> &'static str {
+        if self.uses_quad_operations() {
+            "quad_side = 1.0 - 2.0 * vec2f(at & vec2u(1u));"
+        } else {
+            "if any(at >= frame.size) { return; }"
+        }
     }
 
     /// Returns WGSL statements that assign each built-in variable which the user's code reads.
@@ -268,7 +276,7 @@ impl Glue<'_> {
         };
         // Normally a pixel skips its loops if another has already failed. But FXC rejects a derivative of anything that
         // depends on writable memory (error X3662), so there the status is not read.
-        let is_fxc_with_derivatives = self.for_dx12 && self.has_derivatives && self.compute_output.is_none();
+        let is_fxc_with_derivatives = self.for_dx12 && self.has_derivatives && !self.is_compute;
         let is_frame_valid = if is_fxc_with_derivatives {
             "true"
         } else {
@@ -288,5 +296,15 @@ impl Glue<'_> {
         } else {
             budget.cast_signed()
         }
+    }
+}
+
+/// Returns the WGSL expression for the colour to store in a texture or a buffer of `format`. An 8-bit render target
+/// stores NaN as zero, but a storage texture or a packing function may store anything, so NaN is replaced here.
+fn stored_color(format: TargetFormat) -> &'static str {
+    if format == TargetFormat::Byte {
+        "select(hs_color, vec4f(), (bitcast<vec4u>(hs_color) & vec4u(0x7fffffffu)) > vec4u(0x7f800000u))"
+    } else {
+        "hs_color"
     }
 }

@@ -37,6 +37,7 @@ pub fn compile_for_player(pass: &Pass, sources: &Sources, options: &Options) -> 
         storages: Vec::new(),
         traits: usage.traits(pass),
         guarded_loops: Vec::new(),
+        adaptive_unit: None,
         trace_layout: None,
     };
     let entry_point = entry_points::player_entry(pass, &usage.variables);

@@ -7,6 +7,7 @@ use self::antialiasing::Antialiasing;
 use crate::Scene;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::StepKind;
+use crate::render::{Averaging, golden_stride};
 
 /// The number of samples for motion blur when `--samples` is not given.
 const DEFAULT_SHUTTER_SAMPLES: u32 = 16;
@@ -31,6 +32,8 @@ pub struct Exposure {
     pub clamps: bool,
     /// Whether each sample's colour is weighted by its alpha, so that a transparent sample does not tint the result.
     pub weighs_alpha: bool,
+    /// Whether the output has an alpha channel, so that adaptive shading must keep it accurate.
+    pub keeps_alpha: bool,
 }
 
 /// The position and time at which the scene is rendered for one sample.
@@ -60,6 +63,7 @@ impl Default for Exposure {
             accumulate: None,
             clamps: true,
             weighs_alpha: false,
+            keeps_alpha: false,
         }
     }
 }
@@ -107,6 +111,20 @@ impl Exposure {
         match Antialiasing::of(scene.plan(), size) {
             Antialiasing::Supersampling => f64::from(self.samples).sqrt().ceil() as u32,
             Antialiasing::Offsets | Antialiasing::Unavailable { .. } => 1,
+        }
+    }
+
+    /// Returns whether the pixels of `scene` get only as many samples as they need. Motion blur needs all samples in
+    /// all pixels, because the first few can miss a small object that moves fast.
+    pub(super) fn selects_samples(&self, scene: &Scene) -> bool {
+        let is_plain_antialiasing = self.samples > 1 && !self.has_motion_blur() && self.accumulate.is_none();
+        is_plain_antialiasing && scene.is_adaptive() && !scene.plan().has_buffers()
+    }
+
+    pub(super) fn averaging(&self) -> Averaging {
+        Averaging {
+            clamps: self.clamps,
+            weighs_alpha: self.weighs_alpha,
         }
     }
 
@@ -162,6 +180,13 @@ impl Exposure {
         }
         if scene.plan().has_buffers() {
             pattern.sort_by(|a, b| a.delay.total_cmp(&b.delay));
+        }
+        if self.selects_samples(scene) {
+            // A pixel may get only the first few samples, so those have to be spread over the whole pixel.
+            let stride = golden_stride(self.samples) as usize;
+            return (0..pattern.len())
+                .map(|index| pattern[index * stride % pattern.len()])
+                .collect();
         }
         pattern
     }

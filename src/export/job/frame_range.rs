@@ -269,6 +269,7 @@ impl FrameRange {
             anchors: project.anchors(),
             input_log,
             uses_compute: Some(scene.uses_compute_path()),
+            samples: 1,
         };
         snapshot.keep_only_keys(scene.plan().readable_keys());
         snapshot

@@ -84,6 +84,7 @@ impl SamplingOptions {
             accumulate: self.accumulate,
             clamps: !is_exr,
             weighs_alpha: keeps_alpha && !is_exr,
+            keeps_alpha,
         }
     }
 }

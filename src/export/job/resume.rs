@@ -40,6 +40,8 @@ pub fn job_mark(
         renderer.display,
         scene.plan().draw_path_name(),
     ));
+    // Adaptive shading shades the border of each tile, so the size of the tiles affects its pixels.
+    fingerprint.add(scene.is_adaptive().then_some(request.sampling.max_tile_side));
     fingerprint.add((encoding, &request.scene_options.allowed));
 
     // A date from the system clock differs in every run, so it is stored beside the fingerprint and not in it.

@@ -40,6 +40,7 @@ pub(super) const PAST: &str = "halfshade:past";
 const PATH: &str = "halfshade:path";
 const RESTARTED: &str = "halfshade:restarted";
 const ANCHORS: &str = "halfshade:anchors";
+const SAMPLES: &str = "halfshade:samples";
 
 /// One frame of a shader, with everything that `--like` needs to draw it again.
 #[derive(Clone, Debug, PartialEq)]
@@ -57,6 +58,9 @@ pub struct FrameSnapshot {
     pub input_log: InputLog,
     /// Whether the frame was drawn on the compute path, whose rounding can differ. Older pictures do not say.
     pub uses_compute: Option<bool>,
+    /// The number of samples per pixel that `--like` takes by default. Only a supersampled screenshot has more than
+    /// one.
+    pub samples: u32,
 }
 
 impl FrameSnapshot {
@@ -194,6 +198,9 @@ impl FrameSnapshot {
         if let Some(uses_compute) = self.uses_compute {
             chunks.push((PATH, if uses_compute { "compute" } else { "fragment" }.to_owned()));
         }
+        if self.samples > 1 {
+            chunks.push((SAMPLES, self.samples.to_string()));
+        }
         match &self.input_log {
             InputLog::Even => {}
             InputLog::Frames(frames) => match input_log::write(frames) {
@@ -232,8 +239,17 @@ impl FrameSnapshot {
 
     /// Returns the name of the shader that a PNG is a snapshot of. It is quick, because the input log is not read.
     pub fn read_shader_name(path: &Path) -> Option<String> {
+        Some(Self::read_without_input_log(path)?.shader)
+    }
+
+    /// Returns the number of samples per pixel that a PNG asks for. It is quick, because the input log is not read.
+    pub fn read_samples(path: &Path) -> Option<u32> {
+        Some(Self::read_without_input_log(path)?.samples)
+    }
+
+    fn read_without_input_log(path: &Path) -> Option<Self> {
         let reader = open_png(path).ok()?;
-        Some(Self::parse_frame(&plain_chunks(reader.info()))?.shader)
+        Self::parse_frame(&plain_chunks(reader.info()))
     }
 
     /// Returns the cause if a chunk is missing, damaged or past a limit.
@@ -264,6 +280,10 @@ impl FrameSnapshot {
         let [delta, rate] = parse_numbers(text_of(DELTA_AND_RATE)?)?;
         let [beat_lead] = parse_numbers(text_of(BEAT_LEAD).unwrap_or("0"))?;
         let [restarted] = parse_numbers(text_of(RESTARTED).unwrap_or("0"))?;
+        let [samples] = parse_numbers::<u32, 1>(text_of(SAMPLES).unwrap_or("1"))?;
+        if !(1..=limits::SAMPLES).contains(&samples.into()) {
+            return None;
+        }
         let mut frame = Frame {
             number: number.try_into().ok()?,
             time,
@@ -306,6 +326,7 @@ impl FrameSnapshot {
             anchors: serde_json::from_str(text_of(ANCHORS).unwrap_or("{}")).ok()?,
             input_log,
             uses_compute,
+            samples,
         })
     }
 }
@@ -372,6 +393,7 @@ mod tests {
             anchors: BTreeMap::from([("影.glsl:1:2".into(), Anchor(vec![1, u64::MAX]))]),
             input_log: InputLog::Frames(frames.into()),
             uses_compute: Some(true),
+            samples: 16,
         }
     }
 
@@ -417,6 +439,8 @@ mod tests {
             (KEYS, "["),
             (ANCHORS, "[1]"),
             (PATH, "vertex"),
+            (SAMPLES, "0"),
+            (SAMPLES, "4000000000"),
         ] {
             let chunks = [vec![(keyword, text.to_owned())], snapshot().chunks()].concat();
             assert!(FrameSnapshot::parse(&chunks).is_err(), "{keyword}");

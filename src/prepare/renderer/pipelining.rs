@@ -9,11 +9,12 @@ use super::Renderer;
 use crate::diagnostic::Result;
 use crate::prepare::{Scene, SceneOptions};
 use crate::render::{
-    DisplaySettings, DrawOptions, Frame, GpuPicture, GuardedBlit, Progress, Readback, Rollback, Timeline, Viewport,
+    Averaging, DisplaySettings, DrawOptions, Frame, GpuPicture, GuardedBlit, Progress, Readback, Rollback, Timeline,
+    Tolerance, Viewport,
 };
 
-/// The canvas of a warm-up draw. Like most canvases it has no side that is a power of two, for which the software driver
-/// would compile other code.
+/// The canvas of a warm-up draw. Like most canvases it has no side that is a power of two, for which the software
+/// driver would compile other code.
 const WARM_UP_SIZE: [u32; 2] = [120, 68];
 /// The longest that a warm-up draw delays the shader that is on the screen.
 const WARM_UP_SLICE: Duration = Duration::from_millis(5);
@@ -21,6 +22,17 @@ const WARM_UP_SLICE: Duration = Duration::from_millis(5);
 impl Renderer {
     /// Draws one frame as a transaction. The first frame that sets a parameter may have to compile the scene again.
     pub(crate) fn draw_with(&mut self, frame: &Frame, options: DrawOptions) -> Result<Progress> {
+        self.switch_to_plan_for(frame)?;
+        self.executor.draw(frame, options)
+    }
+
+    pub(crate) fn draw_sample(&mut self, frame: &Frame, index: u64, count: u64, averaging: Averaging) -> Result<()> {
+        self.switch_to_plan_for(frame)?;
+        self.executor.draw_sample(frame, index, count, averaging)
+    }
+
+    /// Makes the executor run the plan that can draw `frame`'s parameter values.
+    fn switch_to_plan_for(&mut self, frame: &Frame) -> Result<()> {
         let scene = &self.scene;
         if !scene.options.live_parameters && !scene.changed_parameters(&frame.parameters)?.is_empty() {
             let options = SceneOptions {
@@ -33,7 +45,7 @@ impl Renderer {
         if !Arc::ptr_eq(loaded, self.executor.loaded()) {
             self.executor.change(loaded, self.executor.size())?;
         }
-        self.executor.draw(frame, options)
+        Ok(())
     }
 
     /// Returns whether `frame` is drawn with the same plan as the last one, so that it need not wait for that.
@@ -42,8 +54,8 @@ impl Renderer {
         plan.is_ok_and(|plan| Arc::ptr_eq(plan, self.executor.loaded()))
     }
 
-    /// Draws `scene` once, small and unseen. That finds errors in its first frame, and makes the software driver compile
-    /// it, before an audience sees it.
+    /// Draws `scene` once, small and unseen. That finds errors in its first frame, and makes the software driver
+    /// compile it, before an audience sees it.
     pub(crate) fn warm_up(scene: &Scene) -> Result<()> {
         let frame = Timeline::default().frame(0);
         let mut renderer = Self::new(scene.clone(), WARM_UP_SIZE)?;
@@ -68,6 +80,10 @@ impl Renderer {
 
     pub(crate) fn set_display_settings(&mut self, settings: DisplaySettings) {
         self.executor.display = settings;
+    }
+
+    pub(crate) fn set_shading_tolerance(&mut self, tolerance: Tolerance) {
+        self.executor.set_shading_tolerance(tolerance);
     }
 
     pub(crate) fn set_viewport(&mut self, viewport: Viewport) {

@@ -1,7 +1,7 @@
 //! Gathers draws into a submission, and reads the loop guard's status back when it is complete.
 //!
-//! Start with [`Batch`]. It uses `gpu_timer` to time its passes, and `completion_counter` to detect work that the system
-//! has killed.
+//! Start with [`Batch`]. It uses `gpu_timer` to time its passes, and `completion_counter` to detect work that the
+//! system has killed.
 
 mod completion_counter;
 mod gpu_timer;
@@ -164,6 +164,26 @@ impl Batch {
         timestamp_writes: Option<wgpu::ComputePassTimestampWrites>,
         dispatch: impl FnOnce(&mut wgpu::ComputePass),
     ) {
+        let mut counter = self.completion_counter.take();
+        self.kernel_pass(timestamp_writes, |pass| {
+            dispatch(pass);
+            // An injected kill comes at the end of the dispatch, when there is the most to undo.
+            if let Some(counter) = &mut counter
+                && !counter.injects_kill()
+            {
+                counter.count_compute_pass(pass);
+            }
+        });
+        self.completion_counter = counter;
+    }
+
+    /// Records dispatches in the open compute pass, without counting their completion. That is enough for halfshade's
+    /// own kernels, which are too short for the system to kill.
+    pub fn kernel_pass(
+        &mut self,
+        timestamp_writes: Option<wgpu::ComputePassTimestampWrites>,
+        dispatch: impl FnOnce(&mut wgpu::ComputePass),
+    ) {
         let is_timed = timestamp_writes.is_some();
         let mut pass = match self.open_pass.take() {
             Some(pass) if !is_timed => pass,
@@ -177,12 +197,6 @@ impl Batch {
             }
         };
         dispatch(&mut pass);
-        // An injected kill comes at the end of the dispatch, when there is the most to undo.
-        if let Some(counter) = &mut self.completion_counter
-            && !counter.injects_kill()
-        {
-            counter.count_compute_pass(&mut pass);
-        }
         if !is_timed {
             self.open_pass = Some(pass);
         }

@@ -3,6 +3,8 @@
 use crate::diagnostic::Result;
 use crate::media::Shape;
 use crate::plan::TargetFormat;
+use crate::render::averaging::Averaging;
+use crate::render::device::kernel::BoundKernel;
 use crate::render::texture::TextureLayout;
 use crate::render::{Gpu, GpuTexture};
 
@@ -15,15 +17,6 @@ const PREVIOUS_SUM_BINDING: u32 = 1;
 const SUM_BINDING: u32 = 2;
 const MEAN_BINDING: u32 = 3;
 
-/// How samples are combined into their mean.
-#[derive(Clone, Copy)]
-pub struct Averaging {
-    /// Whether each sample is clamped to the range from 0 to 1 first.
-    pub clamps: bool,
-    /// Whether colours are weighted by their alpha, so that a transparent sample does not tint the mean.
-    pub weighs_alpha: bool,
-}
-
 /// Sums a fixed number of renderings of one canvas, and then writes their mean.
 ///
 /// The running sum ping-pongs between two textures, because not every GPU can blend 32-bit floats.
@@ -33,11 +26,11 @@ pub struct Accumulator {
     /// The number of renderings in one mean.
     pub count: u64,
     /// Writes the canvas into sum texture 0.
-    start: Kernel,
+    start: BoundKernel,
     /// `add[i]` adds the canvas to sum texture `i`, and writes the result into the other sum texture.
-    add: [Kernel; 2],
+    add: [BoundKernel; 2],
     /// `resolve[i]` divides sum texture `i` by the count, and writes the result into `mean`.
-    resolve: [Kernel; 2],
+    resolve: [BoundKernel; 2],
 }
 
 impl Accumulator {
@@ -64,13 +57,10 @@ impl Accumulator {
             wgpu::TextureFormat::Rgba8Unorm => TargetFormat::Byte,
             _ => TargetFormat::Float,
         };
-        let source = include_str!("accumulator.wgsl").replace("CANVAS_FORMAT", mean_format.wgsl_name());
-        let constants = [
-            ("count", count as f64),
-            ("scale", scale.into()),
-            ("clamps", averaging.clamps.into()),
-            ("weighs_alpha", averaging.weighs_alpha.into()),
-        ];
+        let source =
+            include_str!("accumulator.wgsl").replace("CANVAS_FORMAT", mean_format.wgsl_name()) + Averaging::WGSL;
+        let mut constants = vec![("count", count as f64), ("scale", scale.into())];
+        constants.extend(averaging.constants());
 
         gpu.catching(|| {
             let device = &gpu.device;
@@ -78,19 +68,7 @@ impl Accumulator {
                 label: Some("accumulator"),
                 source: wgpu::ShaderSource::Wgsl(source.into()),
             });
-            let create_pipeline = |entry_point| {
-                device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                    label: Some(entry_point),
-                    layout: None,
-                    module: &module,
-                    entry_point: Some(entry_point),
-                    compilation_options: wgpu::PipelineCompilationOptions {
-                        constants: &constants,
-                        ..Default::default()
-                    },
-                    cache: None,
-                })
-            };
+            let create_pipeline = |entry_point| gpu.kernel_at(&module, entry_point, &constants);
             let start_pipeline = create_pipeline("start");
             let add_pipeline = create_pipeline("add");
             let resolve_pipeline = create_pipeline("resolve");
@@ -106,17 +84,17 @@ impl Accumulator {
                     texture_entry(PREVIOUS_SUM_BINDING, &sums[source]),
                     texture_entry(SUM_BINDING, &sums[1 - source]),
                 ];
-                Kernel::new(device, &add_pipeline, &entries)
+                BoundKernel::new(gpu, &add_pipeline, entries)
             };
             let resolve_from = |source: usize| {
                 let entries = [
                     texture_entry(PREVIOUS_SUM_BINDING, &sums[source]),
                     texture_entry(MEAN_BINDING, &mean.view),
                 ];
-                Kernel::new(device, &resolve_pipeline, &entries)
+                BoundKernel::new(gpu, &resolve_pipeline, entries)
             };
             Self {
-                start: Kernel::new(device, &start_pipeline, &start_entries),
+                start: BoundKernel::new(gpu, &start_pipeline, start_entries),
                 add: [add_from(0), add_from(1)],
                 resolve: [resolve_from(0), resolve_from(1)],
                 mean: mean.texture,
@@ -142,38 +120,13 @@ impl Accumulator {
     }
 
     /// Runs `kernel` once for each pixel of the mean.
-    fn dispatch(&self, pass: &mut wgpu::ComputePass, kernel: &Kernel) {
+    fn dispatch(&self, pass: &mut wgpu::ComputePass, kernel: &BoundKernel) {
         let columns = self.mean.width().div_ceil(WORKGROUP_SIDE);
         let rows = self.mean.height().div_ceil(WORKGROUP_SIDE);
-        pass.set_pipeline(&kernel.pipeline);
-        pass.set_bind_group(0, &kernel.bind_group, &[]);
-        pass.dispatch_workgroups(columns, rows, 1);
+        kernel.dispatch(pass, [columns, rows]);
     }
 }
 
-/// A compute pipeline with its textures bound.
-struct Kernel {
-    pipeline: wgpu::ComputePipeline,
-    bind_group: wgpu::BindGroup,
-}
-
-impl Kernel {
-    fn new(device: &wgpu::Device, pipeline: &wgpu::ComputePipeline, entries: &[wgpu::BindGroupEntry]) -> Self {
-        let bind_group = device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout: &pipeline.get_bind_group_layout(0),
-            entries,
-        });
-        Self {
-            pipeline: pipeline.clone(),
-            bind_group,
-        }
-    }
-}
-
-fn texture_entry(binding: u32, view: &wgpu::TextureView) -> wgpu::BindGroupEntry<'_> {
-    wgpu::BindGroupEntry {
-        binding,
-        resource: wgpu::BindingResource::TextureView(view),
-    }
+fn texture_entry(binding: u32, view: &wgpu::TextureView) -> (u32, wgpu::BindingResource<'_>) {
+    (binding, wgpu::BindingResource::TextureView(view))
 }

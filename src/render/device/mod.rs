@@ -3,6 +3,6 @@
 pub mod capabilities;
 pub mod fault_injection;
 pub mod gpu;
-mod kernel;
+pub mod kernel;
 pub mod queue;
 mod zeros;

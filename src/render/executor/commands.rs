@@ -5,10 +5,21 @@ use crate::render::resources::storage::Backup;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RenderCommand {
-    /// Runs one part of a step.
+    /// Runs one part of a step. An adaptive step shades the pixels in the work list.
     Draw(DrawCall),
+    /// Lists the pixels of one level that an adaptive step has to shade, and interpolates the level's other pixels.
+    SelectPixels {
+        step: usize,
+        level: u32,
+    },
+    /// Copies a target into the pixel buffer, so that the pixels which an adaptive step discards keep their colours.
+    LoadPixelBuffer(TargetId),
+    /// Copies the pixel buffer into the side of a target that is being drawn.
+    StorePixelBuffer(TargetId),
     /// Makes the side of a target that was just drawn the one that steps read, and generates its mipmaps.
     SwapTarget(TargetId),
+    /// Swaps a target whose draw was skipped. The new front side already has its contents and its mipmaps.
+    ReuseTarget(TargetId),
     /// Clears every side of a target.
     ClearTarget(TargetId),
     /// Remembers which side of each target is being read.

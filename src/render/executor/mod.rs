@@ -1,29 +1,34 @@
 //! Draws the frames of a plan offscreen. The window and every export use this one executor, through `Renderer`.
 //!
-//! The `sequencer` lowers each frame to `commands`, the `pass_runner` records those into a `batch`, and `pacing` decides
-//! how much work goes into one submission. A frame is a transaction: if it is cancelled or fails, the buffers and the
-//! storage are as they were before it.
+//! The `sequencer` lowers each frame to `commands`, `skipping` removes the draws whose inputs have not changed, the
+//! `pass_runner` records the rest into a `batch`, and `pacing` decides how much work goes into one submission. A frame
+//! is a transaction: if it is cancelled or fails, `undo` makes the buffers and the storage what they were before it.
 
 mod commands;
-mod pacing;
+pub mod pacing;
 mod pass_runner;
 pub mod readings;
+mod samples;
 pub mod sequencer;
+mod skipping;
 pub mod synthesizer;
+mod undo;
 pub mod uniforms;
 
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 use std::time::Duration;
 
-use self::commands::RenderCommand;
+use self::commands::{DrawCall, RenderCommand};
 use self::pacing::FramePace;
 use self::pass_runner::{Draw, KillRecovery, PassRunner, TiledDraw};
-use self::sequencer::{Rollback, Sequencer, Undo};
+use self::sequencer::{Rollback, Sequencer};
+use self::skipping::{ChannelState, DrawInputs, PassSkipper};
 use self::uniforms::{FrameInputs, Viewport};
 use crate::diagnostic::{Error, ErrorKind, Result};
 use crate::limits;
 use crate::plan::TargetKey;
+use crate::render::adaptive::{SampleRefiner, Tolerance};
 use crate::render::batch::MAX_DRAWS;
 use crate::render::blit::flip;
 use crate::render::builtin::thumbnail::Thumbnailer;
@@ -68,7 +73,12 @@ pub struct Executor {
     pub display: DisplaySettings,
     runner: PassRunner,
     sequencer: Sequencer,
+    skipper: PassSkipper,
     thumbnailer: Option<Thumbnailer>,
+    /// The sums of an adaptive step's samples. They are allocated when the first sample is drawn.
+    sample_refiner: Option<SampleRefiner>,
+    /// The value of [`FrameInputs::keeps_work_list`] for the frame that is being drawn.
+    keeps_work_list: bool,
     size: [u32; 2],
     viewport: Option<Viewport>,
     pace: FramePace,
@@ -88,8 +98,11 @@ impl Executor {
     pub fn new(loaded: &Arc<LoadedPlan>, size: [u32; 2]) -> Result<Self> {
         let mut executor = Self {
             display: DisplaySettings::default(),
+            sample_refiner: None,
+            keeps_work_list: false,
             runner: PassRunner::new(Arc::clone(loaded), DEFAULT_SLICE)?,
             sequencer: Sequencer::default(),
+            skipper: PassSkipper::new(&loaded.plan),
             thumbnailer: None,
             size,
             viewport: None,
@@ -121,10 +134,17 @@ impl Executor {
     /// Takes another plan or size. Targets that keep their keys keep their contents. On failure nothing changes.
     pub fn change(&mut self, loaded: &Arc<LoadedPlan>, size: [u32; 2]) -> Result<()> {
         self.finish()?;
+        let is_same_plan = Arc::ptr_eq(loaded, self.loaded());
         let kept_storages = self.runner.change(loaded, size)?;
         let plan = &loaded.plan;
+        if is_same_plan {
+            self.skipper.resize(plan, self.size, size);
+        } else {
+            self.skipper = PassSkipper::new(plan);
+        }
         self.runner.batch.fit(plan, plan.is_timed || self.is_always_timed);
         self.sequencer.change_plan(plan, &kept_storages, size != self.size);
+        self.sample_refiner = None;
         self.pace = FramePace::default();
         self.has_been_killed = false;
         self.size = size;
@@ -153,7 +173,13 @@ impl Executor {
         }
     }
 
-    /// Limits how long one submission should take. Short ones let other users of the GPU, such as the window, in between.
+    /// Sets how large an error adaptive shading accepts in the next frames.
+    pub fn set_shading_tolerance(&mut self, tolerance: Tolerance) {
+        self.runner.tolerance = tolerance;
+    }
+
+    /// Limits how long one submission should take. Short ones let other users of the GPU, such as the window, in
+    /// between.
     pub fn limit_slice(&mut self, slice: Duration) {
         self.runner.slice = self.runner.slice.min(slice);
     }
@@ -191,6 +217,7 @@ impl Executor {
             frame: frame.clone(),
             display: self.display,
             viewport: self.viewport,
+            keeps_work_list: self.keeps_work_list,
         };
         self.run_frame(&Arc::new(inputs), options)
     }
@@ -212,11 +239,7 @@ impl Executor {
 
     /// Submits what is recorded, and waits until all frames are complete.
     pub fn finish(&mut self) -> Result<()> {
-        let completed = self.runner.run_batch();
-        let took = self.abort_on_error(completed, 0)?;
-        let frames = std::mem::take(&mut self.recorded_frames) + std::mem::take(&mut self.frames_in_flight);
-        self.record_cost(frames, took);
-        Ok(())
+        self.wait_for_batch(0)
     }
 
     /// Submits what is recorded, and waits only for what was submitted before it.
@@ -224,8 +247,8 @@ impl Executor {
         self.submit_and_notify(None)
     }
 
-    /// Like [`Self::submit`], for a batch that ends with the copy that `readback` waits for. The readback is ready after
-    /// the next call of this or of [`Self::finish`], and never if a frame fails.
+    /// Like [`Self::submit`], for a batch that ends with the copy that `readback` waits for. The readback is ready
+    /// after the next call of this or of [`Self::finish`], and never if a frame fails.
     pub fn submit_readback(&mut self, mut readback: Readback) -> Result<Readback> {
         if self.can_pipeline() {
             self.submit_and_notify(Some(readback.wait_for_guard()))?;
@@ -235,7 +258,8 @@ impl Executor {
         Ok(readback)
     }
 
-    /// Returns how long to sleep before asking again while submitted work is still running, and None once it is complete.
+    /// Returns how long to sleep before asking again while submitted work is still running, and None once it is
+    /// complete.
     pub fn poll(&self) -> Option<Duration> {
         self.runner.batch.poll()
     }
@@ -273,6 +297,15 @@ impl Executor {
         })
     }
 
+    /// Runs what is recorded. `frames_in_progress` is 1 if a further frame has been lowered but not yet recorded.
+    fn wait_for_batch(&mut self, frames_in_progress: u32) -> Result<()> {
+        let completed = self.runner.run_batch();
+        let took = self.abort_on_error(completed, frames_in_progress)?;
+        let frames = std::mem::take(&mut self.recorded_frames) + std::mem::take(&mut self.frames_in_flight);
+        self.record_cost(frames, took);
+        Ok(())
+    }
+
     fn submit_and_notify(&mut self, on_success: Option<Sender<()>>) -> Result<()> {
         let previous = self.runner.submit_batch(on_success);
         let took = self.abort_on_error(previous, 0)?;
@@ -308,12 +341,19 @@ impl Executor {
             Rollback::Never if may_be_killed && kill_recovery == KillRecovery::RollBackFrame => Rollback::Possible,
             requested => requested,
         };
-        let keep_going = || !is_slow || (options.keep_going)();
 
         self.upload_inputs(&loaded, &inputs.frame, is_tiled)?;
         let commands = self
             .sequencer
             .lower_frame(&loaded.plan, inputs, rollback, self.max_replay());
+        let commands = self.skip_unchanged_steps(commands, inputs);
+        // The frames that `is_slow` is based on may have skipped a step that this frame draws.
+        let frames_per_slice = self.skipper.costs.frames_per_slice(&commands, self.runner.slice);
+        self.make_room(frames_per_slice)?;
+        let is_slow = is_slow || frames_per_slice == 0;
+        let is_tiled = is_tiled || is_slow;
+
+        let keep_going = || !is_slow || (options.keep_going)();
         let ran = if is_tiled {
             self.run_in_tiles(&commands, inputs, kill_recovery, &keep_going)
         } else {
@@ -355,6 +395,34 @@ impl Executor {
         Ok(())
     }
 
+    /// Returns the commands of a frame without the draws whose results are already in their targets.
+    fn skip_unchanged_steps(&mut self, commands: Vec<RenderCommand>, inputs: &FrameInputs) -> Vec<RenderCommand> {
+        let runner = &self.runner;
+        let plan = &runner.loaded.plan;
+        self.skipper.filter(plan, commands, |call: DrawCall| {
+            let step = &plan.steps[call.step];
+            // The calling program can change its textures at any time.
+            if runner.bindings.reads_external_texture(step) {
+                return None;
+            }
+            let channels = ChannelState {
+                uniforms: runner.bindings.channel_uniforms(&runner.loaded, &runner.targets, step),
+                stream_versions: runner.bindings.stream_versions(step),
+            };
+            Some(DrawInputs::new(plan, call, inputs, self.size, channels))
+        })
+    }
+
+    /// Completes the earlier frames if the one that was just lowered cannot join them, given that a submission has room
+    /// for `frames_per_slice` frames like it.
+    fn make_room(&mut self, frames_per_slice: u32) -> Result<()> {
+        let earlier_frames = self.recorded_frames + self.frames_in_flight;
+        if earlier_frames == 0 || self.recorded_frames < frames_per_slice {
+            return Ok(());
+        }
+        self.wait_for_batch(1)
+    }
+
     /// Records a frame's commands without waiting for them.
     fn record_whole(&mut self, commands: &[RenderCommand], inputs: &FrameInputs) -> Result<()> {
         for &command in commands {
@@ -394,7 +462,10 @@ impl Executor {
             };
             let draw = Draw::new(&self.loaded().plan, call, inputs, self.size);
             match self.runner.draw_in_tiles(&draw, kill_recovery, keep_going)? {
-                TiledDraw::Done(took) => total += took,
+                TiledDraw::Done(took) => {
+                    self.skipper.costs.record(call.step, took);
+                    total += took;
+                }
                 interrupted => return Ok(interrupted),
             }
         }
@@ -410,46 +481,5 @@ impl Executor {
         };
         let cost = self.pace.cost.unwrap_or(MAX_REPLAY_TIME);
         max_frames.min(MAX_REPLAY_TIME.div_duration_f64(cost) as usize)
-    }
-
-    /// Passes `result` on, after undoing the frame that caused it if it is an error. `frames_in_progress` is 1 while a
-    /// frame is being recorded. An error in a batch of several frames cannot be traced to one, so their state is lost.
-    fn abort_on_error<T>(&mut self, result: Result<T>, frames_in_progress: u32) -> Result<T> {
-        if result.is_ok() {
-            return result;
-        }
-        let suspects = frames_in_progress + self.recorded_frames + self.frames_in_flight;
-        self.recorded_frames = 0;
-        self.frames_in_flight = 0;
-        self.time_spent = Duration::ZERO;
-        if suspects > 1 || (suspects == 1 && self.abort_last_frame().is_err()) {
-            self.sequencer.forget_state();
-        }
-        result
-    }
-
-    fn abort_last_frame(&mut self) -> Result<()> {
-        match self.sequencer.abort() {
-            Some((undo, owed_frame)) => self.run_undo(undo, owed_frame),
-            None => {
-                self.sequencer.forget_state();
-                self.runner.record_transfer(RenderCommand::RewindTargets)
-            }
-        }
-    }
-
-    fn run_undo(&mut self, undo: Undo, owed_frame: Option<Arc<FrameInputs>>) -> Result<()> {
-        for command in undo.commands {
-            self.runner.record_transfer(command)?;
-        }
-        if !undo.replay.is_empty() {
-            log::debug!("replaying {} frames to roll one back", undo.replay.len());
-            for inputs in &undo.replay {
-                self.run_frame(inputs, DrawOptions::uncancellable(Rollback::Possible))?;
-            }
-            self.finish()?;
-        }
-        self.sequencer.finish_undo(owed_frame);
-        Ok(())
     }
 }

@@ -20,15 +20,25 @@ pub fn tile_count(size: [u32; 2]) -> u32 {
 
 /// Returns the `tiles` uniform for a run of tiles of a target, or with None for the whole target.
 pub fn tile_uniform(size: [u32; 2], tiles: Option<Tiles>) -> [u32; 4] {
-    let Some(Tiles { first, .. }) = tiles else {
-        return [0, 1, 1, 1];
+    let [first, stride, total] = scattered_order(tiles);
+    [first, stride, total, size[0].div_ceil(TILE_SIDE)]
+}
+
+/// Returns the first index, the stride and the modulus that enumerate a run of tiles or chunks. With None, all
+/// are drawn at once and in order, which a modulus of 1 stands for.
+pub fn scattered_order(tiles: Option<Tiles>) -> [u32; 3] {
+    let Some(Tiles { first, total, .. }) = tiles else {
+        return [0, 1, 1];
     };
-    let total = tile_count(size);
-    // A stride near the golden ratio spreads any run evenly. It must visit every tile, and not overflow on the GPU.
+    [first, golden_stride(total), total]
+}
+
+/// Returns a stride near the golden ratio of `total`, which spreads any run of its multiples evenly over `0..total`.
+/// The multiples visit every number in that range, and do not overflow.
+pub fn golden_stride(total: u32) -> u32 {
     let ideal_stride = ((f64::from(total) * 0.618) as u32).min(u32::MAX / total);
     let visits_all = |stride: &u32| greatest_common_divisor(*stride, total) == 1;
-    let stride = (1..=ideal_stride).rev().find(visits_all).unwrap_or(1);
-    [first, stride, total, size[0].div_ceil(TILE_SIDE)]
+    (1..=ideal_stride).rev().find(visits_all).unwrap_or(1)
 }
 
 fn greatest_common_divisor(a: u32, b: u32) -> u32 {
@@ -102,7 +112,14 @@ mod tests {
     #[test]
     fn the_scattered_order_visits_each_tile_once() {
         for size in [[33, 1], [128, 72], [1920, 1080], [16384, 16384]] {
-            let [_, step, total, _] = tile_uniform(size, Some(Tiles { first: 0, count: 1 }));
+            let [_, step, total, _] = tile_uniform(
+                size,
+                Some(Tiles {
+                    first: 0,
+                    count: 1,
+                    total: tile_count(size),
+                }),
+            );
             let mut order: Vec<_> = (0..total)
                 .map(|index| index.checked_mul(step).unwrap() % total)
                 .collect();

@@ -5,11 +5,12 @@ use std::sync::mpsc::Sender;
 use std::time::Duration;
 
 use super::commands::{DrawCall, RenderCommand};
-use super::pacing::{TilePace, tile_count, tile_uniform};
+use super::pacing::{TilePace, scattered_order, tile_count, tile_uniform};
 use super::uniforms::FrameInputs;
 use crate::diagnostic::{Error, ErrorKind, Result};
 use crate::plan::uniforms::Uniforms;
 use crate::plan::{Plan, StorageId, TargetKey};
+use crate::render::adaptive::{AdaptiveCanvas, Tolerance};
 use crate::render::batch::{Batch, BatchFailure, Completion};
 use crate::render::resources::bindings::{Bindings, StepResources};
 use crate::render::resources::pipeline::{Coverage, PassBindings, Tiles};
@@ -29,6 +30,9 @@ pub struct PassRunner {
     pub storage: StorageBuffers,
     pub bindings: Bindings,
     pub batch: Batch,
+    /// The buffers of the plan's adaptive step, if it has one.
+    pub adaptive: Option<AdaptiveCanvas>,
+    pub tolerance: Tolerance,
     /// How long one submission should take.
     pub slice: Duration,
     /// For each step, how many of its tiles fit into a slice.
@@ -90,6 +94,8 @@ impl PassRunner {
             storage: StorageBuffers::default(),
             bindings: Bindings::new(gpu)?,
             batch: Batch::new(gpu),
+            adaptive: None,
+            tolerance: Tolerance::default(),
             slice,
             tile_paces: vec![TilePace::default(); loaded.plan.steps.len()],
             loaded,
@@ -102,8 +108,10 @@ impl PassRunner {
         let plan = &loaded.plan;
         check_memory(&loaded.gpu, plan, size)?;
         let (storage, kept_storages) = self.storage.fitted(loaded, size)?;
+        let adaptive = AdaptiveCanvas::for_plan(&loaded.gpu, plan, size, self.adaptive.as_ref())?;
         self.targets.fit(loaded, size, |id| plan[id].key != TargetKey::Sound)?;
         self.storage = storage;
+        self.adaptive = adaptive;
         self.bindings.fit(loaded);
         self.tile_paces = vec![TilePace::default(); plan.steps.len()];
         self.loaded = Arc::clone(loaded);
@@ -115,14 +123,23 @@ impl PassRunner {
         let LoadedPlan { gpu, plan, .. } = &*self.loaded;
         // Asking the batch for its encoder ends a run of dispatches, so each arm asks only if it has to.
         let batch = &mut self.batch;
+        let adaptive = || {
+            self.adaptive
+                .as_ref()
+                .expect("only an adaptive step uses the pixel buffer")
+        };
         match command {
             RenderCommand::Draw(_) => unreachable!("a draw needs the inputs of its frame"),
+            RenderCommand::SelectPixels { step, level } => adaptive().select(batch, step, level, self.tolerance),
+            RenderCommand::LoadPixelBuffer(id) => adaptive().load(batch.encoder(), &self.targets[id].front().texture),
+            RenderCommand::StorePixelBuffer(id) => adaptive().store(batch, &self.targets[id].back().texture),
             RenderCommand::SwapTarget(id) => {
                 self.targets.swap(id);
                 if plan[id].mipmapped {
                     self.targets[id].front().texture.mipmaps.record(batch.encoder());
                 }
             }
+            RenderCommand::ReuseTarget(id) => self.targets.swap(id),
             RenderCommand::ClearTarget(id) => self.targets.clear(id, batch.encoder()),
             RenderCommand::MarkTargets => self.targets.mark(),
             RenderCommand::RewindTargets => self.targets.rewind(),
@@ -158,6 +175,7 @@ impl PassRunner {
             let given = draw.parameters.0.get(&parameter.name);
             *slot = given.copied().unwrap_or(parameter.value);
         }
+        let mut output = &target.back().faces[draw.face as usize];
         let coverage = if let Some(dispatch) = &step.dispatch {
             let canvas = self.storage.canvas();
             let tile_range = tiles.map_or(0..u32::MAX, |tiles| tiles.first..tiles.first + tiles.count);
@@ -168,6 +186,17 @@ impl PassRunner {
             uniforms.grid = padded(dispatch.grid(canvas));
             uniforms.invocations = padded(dispatch.invocations(canvas));
             Coverage::Workgroups(groups.end - groups.start)
+        } else if step.adaptive_unit.is_some()
+            && let Some(adaptive) = &self.adaptive
+        {
+            let [first, stride, total] = scattered_order(tiles);
+            uniforms.size = [width, height];
+            uniforms.tiles = [first, stride, total, 0];
+            output = &adaptive.scratch;
+            match tiles {
+                Some(tiles) => Coverage::Chunks(tiles.count),
+                None => Coverage::WorkList(&adaptive.work_list.buffer),
+            }
         } else {
             uniforms.size = [width, height];
             uniforms.tiles = tile_uniform([width, height], tiles);
@@ -175,11 +204,11 @@ impl PassRunner {
         };
 
         let uniforms_offset = self.batch.add_uniforms(&uniforms);
-        let output = &target.back().faces[draw.face as usize];
         let resources = StepResources {
             targets: &self.targets,
             storage: &self.storage,
             batch: &self.batch,
+            adaptive: self.adaptive.as_ref(),
             output,
         };
         let bindings = PassBindings {
@@ -202,8 +231,14 @@ impl PassRunner {
         let loaded = Arc::clone(&self.loaded);
         let step = &loaded.plan.steps[draw.step];
         let [width, height, _] = self.targets[step.target].layout.size;
+        let mut total_time = Duration::ZERO;
         let total_tiles = match &step.dispatch {
             Some(dispatch) => dispatch.tile_count(self.storage.canvas()),
+            None if step.adaptive_unit.is_some() => {
+                let (chunk_count, took) = self.count_listed_chunks()?;
+                total_time += took;
+                chunk_count
+            }
             None => tile_count([width, height]),
         };
         let writes_storage = step.storages_written().next().is_some();
@@ -211,7 +246,6 @@ impl PassRunner {
 
         let mut first = 0;
         let mut kills = 0;
-        let mut total_time = Duration::ZERO;
         while first < total_tiles {
             if !keep_going() {
                 return Ok(TiledDraw::Cancelled);
@@ -225,7 +259,11 @@ impl PassRunner {
                 }
             }
             let count = self.tile_paces[draw.step].tiles_per_slice.min(total_tiles - first);
-            let tiles = (count < total_tiles).then_some(Tiles { first, count });
+            let tiles = (count < total_tiles).then_some(Tiles {
+                first,
+                count,
+                total: total_tiles,
+            });
             self.record_draw(draw, tiles);
             let completion = self.batch.run()?;
             if completion.failure == Some(BatchFailure::Killed) && kills < MAX_KILLS {
@@ -245,6 +283,16 @@ impl PassRunner {
             total_time += took;
         }
         Ok(TiledDraw::Done(total_time))
+    }
+
+    /// Runs the batch, which ends with the selection of pixels. Returns the number of chunks in the work list, and the
+    /// time that the batch took.
+    fn count_listed_chunks(&mut self) -> Result<(u32, Duration)> {
+        let adaptive = self.adaptive.as_mut().expect("only an adaptive step has a work list");
+        let request = adaptive.work_list.request_header(self.batch.encoder());
+        let completion = self.batch.run()?;
+        let chunk_count = adaptive.work_list.read_chunk_count(request)?;
+        Ok((chunk_count, self.check(completion)?))
     }
 
     /// Runs a copy of storage by itself, so that its time does not count as the shader's. Only slow frames get such

@@ -30,6 +30,9 @@ pub struct FrameInputs {
     pub frame: Frame,
     pub display: DisplaySettings,
     pub viewport: Option<Viewport>,
+    /// Whether an adaptive step only shades the current work list into the pixel buffer, and leaves the canvas as it
+    /// is.
+    pub keeps_work_list: bool,
 }
 
 impl FrameInputs {

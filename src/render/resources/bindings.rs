@@ -12,6 +12,7 @@ use crate::limits;
 use crate::media::{Shape, Texels, Texture};
 use crate::plan::uniforms::Uniforms;
 use crate::plan::{Binding, Filter, Resource, Sampling, Step, StepKind, Wrap};
+use crate::render::adaptive::AdaptiveCanvas;
 use crate::render::batch::Batch;
 use crate::render::texture::TextureLayout;
 use crate::render::{Frame, Gpu, GpuTexture, Keyboard, LoadedPlan};
@@ -52,6 +53,7 @@ pub struct StepResources<'a> {
     pub targets: &'a RenderTargets,
     pub storage: &'a StorageBuffers,
     pub batch: &'a Batch,
+    pub adaptive: Option<&'a AdaptiveCanvas>,
     pub output: &'a wgpu::TextureView,
 }
 
@@ -154,6 +156,23 @@ impl Bindings {
         step.channels[channel].is_replaceable.then_some(&external.copy)
     }
 
+    /// Returns whether the code of `step` reads a texture of the calling program.
+    pub fn reads_external_texture(&self, step: &Step) -> bool {
+        step.bindings.iter().any(|binding| match *binding {
+            Binding::Texture { channel, .. } => self.external_texture(step, channel).is_some(),
+            _ => false,
+        })
+    }
+
+    /// Returns the version of each audio or video texture that the code of `step` reads.
+    pub fn stream_versions(&self, step: &Step) -> Vec<u64> {
+        let version_of = |resource| match resource {
+            Resource::Stream(id) => self.streams.version(id),
+            _ => None,
+        };
+        step.resources_read().filter_map(version_of).collect()
+    }
+
     /// Returns `iChannelResolution` and `iChannelTime` for each channel of a step.
     pub fn channel_uniforms(
         &self,
@@ -239,6 +258,8 @@ impl Bindings {
                     let used = step.storages.iter().find(|used| used.slot == slot)?;
                     resources.storage[used.id].binding()
                 }
+                Binding::WorkList => resources.adaptive?.work_list.buffer.as_entire_binding(),
+                Binding::Pixels => resources.adaptive?.pixels.as_entire_binding(),
                 Binding::Tables => pipeline.tables.as_ref()?.as_entire_binding(),
                 Binding::Output(_) | Binding::Texture { .. } => BindingResource::TextureView(view),
                 Binding::Sampler { channel, .. } => {

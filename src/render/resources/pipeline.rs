@@ -1,14 +1,17 @@
 //! Turns a compiled pass into the driver's pipeline, and records draws with it.
 
 use std::borrow::Cow;
+use std::mem::offset_of;
 
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
 use wgpu::{BindingType, ShaderStages};
 
 use crate::diagnostic::Result;
+use crate::plan::adaptive::{CHUNK_WORKGROUPS, WorkListHeader};
 use crate::plan::uniforms::{self, TILE_SIDE, WORKGROUP_SIDE};
 use crate::plan::{self, Access, Binding, Dispatch, Program, TargetFormat};
 use crate::render::Gpu;
+use crate::render::adaptive::{SCRATCH_FORMAT, STRIP_WIDTH};
 use crate::render::batch::{Batch, PassTimestamps};
 use crate::render::fullscreen_triangle;
 use crate::render::texture::view_dimension;
@@ -28,20 +31,26 @@ enum Stage {
     Compute(wgpu::ComputePipeline),
 }
 
-/// A run of a target's tiles, in the scattered order that they are drawn in.
+/// A run of a target's tiles, or of a work list's chunks, in the scattered order that they are drawn in.
 #[derive(Clone, Copy, Debug)]
 pub struct Tiles {
     pub first: u32,
     pub count: u32,
+    /// The number of tiles in the whole target, or of chunks in the whole list.
+    pub total: u32,
 }
 
 /// What one draw or dispatch covers.
 #[derive(Clone, Copy)]
-pub(in crate::render) enum Coverage {
+pub(in crate::render) enum Coverage<'a> {
     Whole,
     Tiles(Tiles),
     /// This many workgroups of a dispatch that has its own grid.
     Workgroups(u32),
+    /// This many chunks of the work list of an adaptive step.
+    Chunks(u32),
+    /// All chunks of this work list. Only the GPU knows their number, so the draw or dispatch is indirect.
+    WorkList(&'a wgpu::Buffer),
 }
 
 /// What one draw or dispatch is bound to.
@@ -114,13 +123,18 @@ impl Pipeline {
                     cache,
                 }))
             } else {
+                let (vertex_entry_point, attachment_format) = if bindings.contains(&Binding::WorkList) {
+                    ("cover_chunk", SCRATCH_FORMAT)
+                } else {
+                    ("cover_target_or_tile", texture_format(format))
+                };
                 Stage::Fragment(render_pipeline(
                     device,
                     name,
                     Some(&pipeline_layout),
-                    (&tile_vertex_shader(device), "cover_target_or_tile"),
+                    (&tile_vertex_shader(device), vertex_entry_point),
                     (&module, "main"),
-                    texture_format(format),
+                    attachment_format,
                     cache,
                 ))
             };
@@ -161,29 +175,42 @@ impl Pipeline {
                 batch.render_pass(&descriptor, target, |pass| {
                     pass.set_pipeline(pipeline);
                     pass.set_bind_group(0, &bindings.group, &[bindings.uniforms_offset]);
+                    let is_adaptive = matches!(coverage, Coverage::Chunks(_) | Coverage::WorkList(_));
+                    if is_adaptive {
+                        pass.set_scissor_rect(0, 0, STRIP_WIDTH, target.height());
+                    }
                     match coverage {
                         Coverage::Tiles(tiles) => pass.draw(0..6, 0..tiles.count),
+                        Coverage::Chunks(count) => pass.draw(0..3, 0..count),
+                        Coverage::WorkList(list) => pass.draw_indirect(list, offset_of!(WorkListHeader, draw) as u64),
                         Coverage::Whole | Coverage::Workgroups(_) => pass.draw(0..3, 0..1),
+                    }
+                    if is_adaptive {
+                        // The completion counter draws on the whole target.
+                        pass.set_scissor_rect(0, 0, target.width(), target.height());
                     }
                 });
             }
             Stage::Compute(pipeline) => {
-                let [x, y, z] = coverage.workgroups(target);
                 batch.compute_pass(timestamps.map(PassTimestamps::for_compute_pass), |pass| {
                     pass.set_pipeline(pipeline);
                     pass.set_bind_group(0, &bindings.group, &[bindings.uniforms_offset]);
-                    pass.dispatch_workgroups(x, y, z);
+                    coverage.dispatch(pass, target);
                 });
             }
         }
     }
 }
 
-impl Coverage {
-    /// Returns how many workgroups a dispatch needs along each axis.
-    fn workgroups(self, target: &wgpu::Texture) -> [u32; 3] {
+impl Coverage<'_> {
+    /// Records the dispatch with as many workgroups as this part of `target` needs.
+    fn dispatch(self, pass: &mut wgpu::ComputePass, target: &wgpu::Texture) {
         let groups_for = |pixels: u32| pixels.div_ceil(WORKGROUP_SIDE);
-        match self {
+        let [x, y, z] = match self {
+            Self::WorkList(list) => {
+                return pass.dispatch_workgroups_indirect(list, offset_of!(WorkListHeader, dispatch) as u64);
+            }
+            Self::Chunks(count) => [count, CHUNK_WORKGROUPS, 1],
             Self::Whole => [groups_for(target.width()), groups_for(target.height()), 1],
             Self::Tiles(tiles) => [groups_for(TILE_SIDE), groups_for(TILE_SIDE), tiles.count],
             Self::Workgroups(count) => {
@@ -195,11 +222,12 @@ impl Coverage {
                     layers,
                 ]
             }
-        }
+        };
+        pass.dispatch_workgroups(x, y, z);
     }
 }
 
-/// Returns the vertex shader that covers a whole target or a run of its tiles.
+/// Returns the module with the vertex shaders that cover a whole target, a run of its tiles, or a work list.
 fn tile_vertex_shader(device: &wgpu::Device) -> wgpu::ShaderModule {
     let source = [
         &Binding::Uniforms.wgsl_declaration(),
@@ -229,10 +257,11 @@ fn layout_entry(gpu: &Gpu, binding: Binding, is_compute: bool) -> wgpu::BindGrou
         Binding::Uniforms => buffer(wgpu::BufferBindingType::Uniform, true),
         Binding::GuardStatus
         | Binding::Trace
+        | Binding::Pixels
         | Binding::Storage {
             access: Access::Buffer, ..
         } => buffer(wgpu::BufferBindingType::Storage { read_only: false }, false),
-        Binding::Tables => buffer(wgpu::BufferBindingType::Storage { read_only: true }, false),
+        Binding::Tables | Binding::WorkList => buffer(wgpu::BufferBindingType::Storage { read_only: true }, false),
         Binding::Output(format) => written(format, false),
         Binding::Storage {
             access: Access::Written { format, is_layered },

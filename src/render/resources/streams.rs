@@ -32,6 +32,8 @@ struct StreamTexture {
     unpacker: Option<Unpacker>,
     /// The frame that is on the GPU. `None` before the first update.
     current: Option<UploadedFrame>,
+    /// How many times the texture has changed.
+    version: u64,
 }
 
 struct UploadedFrame {
@@ -91,6 +93,11 @@ impl StreamTextures {
         let current = stream.current.as_ref()?;
         Some(&current.texture)
     }
+
+    /// Returns how many times a stream's texture has changed, or `None` if the stream is not read.
+    pub fn version(&self, id: StreamId) -> Option<u64> {
+        Some(self.streams.get(id.0)?.as_ref()?.version)
+    }
 }
 
 impl StreamTexture {
@@ -102,6 +109,7 @@ impl StreamTexture {
             reader: stream.texture_reader(format),
             unpacker: None,
             current: None,
+            version: 0,
         }
     }
 
@@ -124,6 +132,7 @@ impl StreamTexture {
             old_texture = Some(current.texture);
         }
 
+        self.version += 1;
         let texture = if let Texels::Yuv420 { planes, matrix } = &frame.texels {
             let (mut unpacker, texture) = match self.unpacker.take().zip(old_texture) {
                 Some(existing) => existing,

@@ -1,26 +1,31 @@
-//! An open shader together with the threads that work for it: its builder and its render thread.
+//! An open shader together with the threads that work for it: its builders, its render thread and its supersampler.
 //!
 //! [`OpenShader`] makes all decisions. This module carries its requests to the threads, brings their answers back, and
 //! keeps what the answers contain: images, readings and timings.
 
+mod adaptive_builder;
 mod event;
 mod stall;
 mod studio_data;
+mod supersampler;
 
 use std::time::{Duration, Instant};
 
+use self::adaptive_builder::AdaptiveBuilder;
 pub use self::event::ShaderEvent;
 use self::stall::StallDetector;
 pub use self::studio_data::{StudioData, StudioNeeds};
+pub use self::supersampler::Supersampling;
+use self::supersampler::{SupersampleEvent, SupersampleRequest, Supersampler};
 use super::builder::{BuildOutcome, Builder, BuiltScene};
 use super::event_sender::EventSender;
 use super::jobs::JobId;
 use super::open_shader::{BuildConditions, FrameConditions, FrameOutcome, OpenShader, Stage};
-use super::render_thread::{DrawnFrame, FrameEvent, Image, RenderThread};
+use super::render_thread::{DrawnFrame, FrameEvent, Image, ImageId, RenderThread};
 use super::timers::{Timer, Timers};
-use crate::Gpu;
 use crate::diagnostic::Result;
 use crate::render::injected_faults;
+use crate::{Gpu, Scene};
 
 /// A wait that is shorter than this is not worth mentioning.
 const NOTICEABLE_WAIT: Duration = Duration::from_millis(700);
@@ -44,6 +49,8 @@ pub struct ActiveShader {
     pub studio_data: StudioData,
     events: EventSender<ShaderEvent>,
     builder: Builder,
+    adaptive_builder: AdaptiveBuilder,
+    supersampler: Supersampler,
     /// This is None while there is no GPU.
     drawing: Option<Drawing>,
     times_passes: bool,
@@ -87,6 +94,8 @@ impl ActiveShader {
     pub fn new(shader: OpenShader, times_passes: bool, events: EventSender<ShaderEvent>) -> Self {
         Self {
             builder: Builder::new(events.wrapping(ShaderEvent::Build)),
+            adaptive_builder: AdaptiveBuilder::new(events.clone()),
+            supersampler: Supersampler::new(events.clone()),
             studio_data: StudioData::new(events.clone()),
             shader,
             events,
@@ -121,6 +130,8 @@ impl ActiveShader {
 
     fn leave_shader_gpu(&mut self) {
         self.builder.cancel();
+        self.adaptive_builder.cancel();
+        self.supersampler.reset();
         self.shader.drop_scene();
         self.studio_data.forget_query();
         self.drawing = None;
@@ -138,6 +149,19 @@ impl ActiveShader {
 
     pub fn drawn(&self) -> Option<&DrawnFrame> {
         self.drawn.as_ref()
+    }
+
+    /// Returns the supersampled version of the newest complete frame, once there is one.
+    pub fn supersampled_image(&self) -> Option<&Image> {
+        self.supersampler.image_of(self.drawn_image_id()?)
+    }
+
+    pub fn supersampling(&self) -> Option<Supersampling> {
+        self.supersampler.status_of(self.drawn_image_id()?)
+    }
+
+    fn drawn_image_id(&self) -> Option<ImageId> {
+        self.drawn.as_ref()?.image.as_ref().map(Image::id)
     }
 
     /// Builds the shader again, because its text has changed.
@@ -168,6 +192,17 @@ impl ActiveShader {
         }
         if self.shader.building_since().is_some() {
             timers.set(Timer::SlowWork, now + SLOW_WORK_INTERVAL);
+        }
+        if let Some(scene) = self.shader.next_adaptive_build() {
+            self.adaptive_builder.start(scene);
+        } else if !self.shader.is_building_adaptive() {
+            self.adaptive_builder.cancel();
+        }
+    }
+
+    pub fn on_adaptive_built(&mut self, build: JobId, scene: Option<Box<Scene>>, now: Instant) {
+        if self.adaptive_builder.is_newest(build) {
+            self.shader.finish_adaptive_build(scene, now);
         }
     }
 
@@ -200,13 +235,58 @@ impl ActiveShader {
         if may_stall {
             timers.set(Timer::SlowWork, now + SLOW_WORK_INTERVAL);
         }
+        self.update_supersampling(conditions, timers, now);
         has_started
     }
 
-    /// Asks the render thread for what the studio needs of the last frame.
+    /// Starts to supersample a picture that has come to rest, and cancels that as soon as it is no longer at rest.
+    fn update_supersampling(&mut self, conditions: FrameConditions, timers: &mut Timers, now: Instant) {
+        let Some(samples) = self.shader.samples_at_rest() else {
+            return self.supersampler.cancel();
+        };
+        if !conditions.is_visible || !self.shader.is_at_rest(conditions.canvas, timers, now) {
+            return self.supersampler.cancel();
+        }
+        if let Some(source) = self.drawn_image_id()
+            && !self.supersampler.has_started(source)
+            && let Some(request) = self.supersample_request(samples)
+        {
+            self.supersampler.start(source, request);
+        }
+    }
+
+    fn supersample_request(&self, samples: u32) -> Option<SupersampleRequest> {
+        let drawn = self.drawn.as_ref()?;
+        let size = drawn.image.as_ref()?.size();
+        let mut snapshot = self.shader.snapshot_of(&drawn.scene, &drawn.frame, size);
+        snapshot.samples = samples;
+        Some(SupersampleRequest {
+            scene: drawn.scene.clone(),
+            text: self.shader.loaded_text()?.clone(),
+            options: self.shader.options().scene.clone(),
+            snapshot,
+            display: drawn.display,
+            window_gpu: self.drawing.as_ref()?.window_gpu.clone(),
+        })
+    }
+
+    /// Takes a report of the supersampler, and shows its image once that is complete. Returns a message for the user.
+    pub fn on_supersample_event(&mut self, job: JobId, event: SupersampleEvent) -> Option<String> {
+        let message = self.supersampler.on_event(job, event);
+        // A frame in flight may have presented its image already.
+        if self.shader.frames_in_flight() == 0
+            && let Some(image) = self.supersampled_image()
+        {
+            self.image = Some(image.clone());
+        }
+        message
+    }
+
+    /// Asks the render thread for what the studio needs of the last frame. A preview is not read.
     pub fn update_readings(&mut self, needs: &StudioNeeds, timers: &mut Timers, now: Instant) {
         if let Some(drawing) = &self.drawing
             && self.shader.scene().is_some()
+            && self.shader.quality().is_exact()
             && let Some(query) = self.studio_data.next_query(needs, timers, now)
         {
             drawing.thread.read(query);
@@ -225,6 +305,7 @@ impl ActiveShader {
             // The window recovers from a lost device, so that is no error of the shader's.
             FrameEvent::Failed(error) if !self.has_lost_gpu() => FrameOutcome::Failed(error),
             FrameEvent::Failed(_) | FrameEvent::Cancelled => FrameOutcome::Cancelled,
+            FrameEvent::TimedOut => FrameOutcome::TimedOut,
         };
         let is_failure = matches!(outcome, FrameOutcome::Failed(_));
         match self.shader.finish_frame(job, outcome, now) {
@@ -243,6 +324,7 @@ impl ActiveShader {
         };
         self.studio_data.frame_was_drawn(&drawn);
         if drawn.image.is_some() {
+            self.supersampler.reset();
             self.image.clone_from(&drawn.image);
             self.drawn = Some(DrawnFrame::clone(&drawn));
         }

@@ -25,6 +25,15 @@ pub struct StudioNeeds {
     /// Whether each line's value at the pinned pixel has to be kept.
     pub watches: bool,
     pub query: Option<Query>,
+    /// Whether the frames' times are shown.
+    pub shows_times: bool,
+}
+
+impl StudioNeeds {
+    /// Returns whether the tool shows numbers that are measured on the frames, which then have to be exact.
+    pub fn measures_frames(&self) -> bool {
+        self.query.is_some() || self.shows_times
+    }
 }
 
 pub struct StudioData {
@@ -64,7 +73,7 @@ impl StudioData {
         &self.readings
     }
 
-    /// Returns the times of the last frames, the oldest first.
+    /// Returns the times of the last exact frames, the oldest first.
     pub fn recent_frames(&self) -> &VecDeque<FrameStats> {
         &self.recent_frames
     }
@@ -118,6 +127,9 @@ impl StudioData {
     }
 
     pub(super) fn frame_was_drawn(&mut self, drawn: &DrawnFrame) {
+        if !drawn.stats.quality.is_exact() {
+            return;
+        }
         if drawn.image.is_some() {
             self.last_query = None;
         }

@@ -121,6 +121,16 @@ impl OpenShader {
         }
     }
 
+    /// Returns whether a build is running, or will start once the parameters have rested.
+    pub(super) fn expects_build(&self) -> bool {
+        self.building_since().is_some() || self.builds.parameters_rest_at.is_some()
+    }
+
+    /// Returns the text that the scene was built from.
+    pub fn loaded_text(&self) -> Option<&Arc<LoadedText>> {
+        self.builds.last_good.as_ref().map(|(_, text)| text)
+    }
+
     /// Returns whether a new scene is drawn once, unseen, before it replaces the old one. A show needs that.
     pub fn warms_up_builds(&self) -> bool {
         self.options.show
@@ -265,8 +275,10 @@ impl OpenShader {
         self.builds.last_good = Some((self.builds.requested.clone(), built.text));
 
         let old_scene = self.scene.clone();
+        let mut looks_the_same = false;
         if let Some(old) = &old_scene {
-            self.note_changes(old.project(), &built.scene);
+            let has_changed = self.note_changes(old.project(), &built.scene);
+            looks_the_same = !has_changed && shown_view(old.project()) == shown_view(project);
         }
         self.parameters
             .follow_literals(old_scene.as_ref().map(Scene::project), project);
@@ -274,11 +286,12 @@ impl OpenShader {
         self.transport.scene_is_ready(now);
         self.shown_values = self.parameters.shown_values(&built.scene);
         self.scene = Some(built.scene);
-        self.scheduler.on_scene_changed();
+        self.scheduler.on_scene_changed(looks_the_same);
     }
 
-    /// Notes how a new scene differs from the project before it, as far as that matters to state.
-    fn note_changes(&mut self, old: &Project, scene: &Scene) {
+    /// Notes how a new scene differs from the project before it, as far as that matters to state. Returns whether it
+    /// has code or values that the last frames did not show.
+    fn note_changes(&mut self, old: &Project, scene: &Scene) -> bool {
         let is_same_code = match old.edited_numbers(scene.project()) {
             Some(edits) => edits
                 .iter()
@@ -289,14 +302,17 @@ impl OpenShader {
             self.scheduler.on_code_changed();
         }
         let live_values = self.live_values();
+        let mut has_new_constant = false;
         for (index, parameter) in scene.project.parameters.iter().enumerate() {
             let old_parameter = old.parameters.iter().find(|old| old.name == parameter.name);
             let has_changed = old_parameter.is_some_and(|old| old.value != parameter.value);
             if has_changed && !scene.is_live(index) && !live_values.0.contains_key(&parameter.name) {
                 let reason = "a parameter that has to be constant changed on the way";
                 self.input_recorder.invalidate(reason);
+                has_new_constant = true;
             }
         }
+        !is_same_code || has_new_constant
     }
 
     /// Pauses at a screenshot's frame, now that the scene has its values.
@@ -337,5 +353,17 @@ impl OpenShader {
         self.builds.parameters_rest_at = Some(now + PARAMETER_REST);
         let has_event = !self.parameters.triggered_events(scene.project()).is_empty();
         self.scheduler.on_values_changed(has_event);
+    }
+}
+
+/// Returns the part of a project's inspection that decides what its picture shows.
+fn shown_view(project: &Project) -> Inspection {
+    match &project.inspected {
+        Some(inspected) => Inspection {
+            profiles: false,
+            watches: false,
+            ..inspected.inspection.clone()
+        },
+        None => Inspection::default(),
     }
 }

@@ -4,7 +4,8 @@
 //! hands out build requests and frame jobs, and is told how they ended. Changing shader makes a new [`OpenShader`], so
 //! nothing can be left over from the last one.
 //!
-//! `commands` applies what the user asks for, `building` decides when to build, and `scheduler` decides when to draw.
+//! `commands` applies what the user asks for, `building` decides when to build, `scheduler` decides when to draw, and
+//! `ladder` decides at which quality.
 
 mod building;
 mod commands;
@@ -13,6 +14,7 @@ mod feedback;
 mod fly_camera;
 mod input;
 mod input_log;
+mod ladder;
 mod mouse;
 mod pacing;
 mod parameters;
@@ -124,6 +126,10 @@ impl OpenShader {
         self.id
     }
 
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
     pub fn path(&self) -> &Path {
         &self.source.path
     }
@@ -169,6 +175,15 @@ impl OpenShader {
         self.inspection != Inspection::default() || self.display.exposure != 0.0 || self.display.channel.is_some()
     }
 
+    /// Returns how many samples per pixel a picture at rest is refined to, or None if it keeps one. A debug view and a
+    /// wipe show single samples, and a recording has no use for more.
+    pub fn samples_at_rest(&self) -> Option<u32> {
+        if self.is_inspected() || self.wipe.is_some() || self.transport.is_recording() {
+            return None;
+        }
+        self.options.samples
+    }
+
     /// Returns the size of the canvas, unless it follows the window.
     pub fn fixed_canvas(&self) -> Option<[u32; 2]> {
         self.options.size.or(self.required_canvas)
@@ -210,6 +225,7 @@ impl OpenShader {
             anchors: project.anchors(),
             input_log,
             uses_compute: Some(scene.uses_compute_path()),
+            samples: 1,
         };
         snapshot.keep_only_keys(scene.plan().readable_keys());
         snapshot

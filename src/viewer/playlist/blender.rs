@@ -108,6 +108,7 @@ impl Blender {
         self.thread.draw(FrameJob {
             id,
             scene,
+            adaptive_scene: None,
             start: if frame.number == 0 {
                 Start::Restart
             } else {
@@ -117,7 +118,9 @@ impl Blender {
             frame,
             display: DisplaySettings::default(),
             canvas,
-            quality: Quality::Full,
+            quality: Quality::EXACT,
+            time_limit: None,
+            video_wait: None,
             rollback: Rollback::Never,
             wants_image: true,
             transition_inputs: Some(inputs),

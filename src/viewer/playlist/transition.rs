@@ -133,7 +133,7 @@ impl Transition {
         match event {
             FrameEvent::Submitted { .. } => return Ok(()),
             FrameEvent::Done(drawn) => blend.blended = drawn.image,
-            FrameEvent::Cancelled => {}
+            FrameEvent::Cancelled | FrameEvent::TimedOut => {}
             FrameEvent::Failed(error) => return Err(error),
         }
         blend.job = None;

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::image::Image;
+use super::quality::Quality;
 use crate::render::{DisplaySettings, PassTimes};
 use crate::{Frame, Scene};
 
@@ -20,10 +21,18 @@ pub struct DrawnFrame {
 
 #[derive(Clone, Debug)]
 pub struct FrameStats {
-    /// The picture's width as a fraction of the canvas's.
-    pub scale: f64,
+    pub quality: Quality,
     /// The time from the frame's first submission to its completion.
     pub cost: Option<Duration>,
+    /// The part of the cost that may have been the driver's compile. It is zero except in the first frame of a plan.
+    pub compile_time: Duration,
     /// This is None unless the passes are timed.
     pub pass_times: Option<PassTimes>,
+}
+
+impl FrameStats {
+    /// Returns the cost without the driver's compile.
+    pub fn drawing_cost(&self) -> Option<Duration> {
+        Some(self.cost?.saturating_sub(self.compile_time))
+    }
 }

@@ -25,5 +25,7 @@ pub enum FrameEvent {
     },
     Done(Box<DrawnFrame>),
     Cancelled,
+    /// The frame was given up at its job's time limit.
+    TimedOut,
     Failed(Error),
 }

@@ -1,21 +1,21 @@
-//! Draws one frame job, at the size that holds the frame rate, and copies the frame into an image.
+//! Draws one frame job, at the quality that it asks for, and copies the frame into an image.
 
+use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use super::image::{Image, ImagePool};
-use super::resolution::ResolutionScaler;
-use super::{DrawnFrame, FrameJob, FrameStats, Quality, Query, Readings, Start};
+use super::scene_variants::SceneVariants;
+use super::tile_timer::TileTimer;
+use super::{DrawnFrame, FrameJob, FrameStats, Query, Readings, Start};
 use crate::diagnostic::{Error, Result};
-use crate::render::{DrawOptions, GuardedBlit, Progress, Readback, ReadbackPool, Rollback};
+use crate::render::{DrawOptions, GuardedBlit, Progress, Readback, ReadbackPool, Rollback, Tolerance};
 use crate::viewer::jobs::JobId;
-use crate::{Filtering, Frame, Gpu, Renderer, Scene};
+use crate::{Filtering, Frame, Gpu, Renderer};
 
 /// The longest that the window's own drawing waits in the queue behind a slow shader.
-const SLICE: Duration = Duration::from_millis(40);
-/// A frame that could be drawn smaller is given up after this long.
-const MAX_SCALABLE_FRAME_TIME: Duration = Duration::from_millis(700);
+pub const SLICE: Duration = Duration::from_millis(40);
 
 /// What the render thread and its handle share.
 #[derive(Default)]
@@ -31,9 +31,7 @@ pub struct FrameRenderer {
     shared: Arc<Shared>,
     times_passes: bool,
     renderer: Option<Renderer>,
-    /// A scene that the renderer has not accepted yet.
-    new_scene: Option<Scene>,
-    scaler: ResolutionScaler,
+    scenes: SceneVariants,
     images: ImagePool,
     blit: Option<GuardedBlit>,
     readbacks: ReadbackPool,
@@ -43,13 +41,25 @@ pub struct FrameRenderer {
     last_drawn: Option<DrawnFrame>,
 }
 
+/// How far a job has got when [`FrameRenderer::submit`] returns.
+pub enum Submission {
+    Queued(Box<SubmittedFrame>),
+    Cancelled,
+    TimedOut,
+}
+
+/// How the drawing of a job's frames ended.
+enum DrawOutcome {
+    Done { compile_time: Duration },
+    Cancelled,
+    TimedOut,
+}
+
 /// A frame that is in the GPU's queue.
 pub struct SubmittedFrame {
     pub job: JobId,
     /// The frame's description, whose image and times are still to come.
     drawn: DrawnFrame,
-    /// The frame rate to hold by scaling, if the frame's cost should count towards that.
-    rate_to_hold: Option<f64>,
     copy: Option<ImageCopy>,
 }
 
@@ -58,7 +68,7 @@ enum ImageCopy {
     /// The shader draws on the window's device, and the copy is in the queue behind the frame.
     Queued(Image),
     /// The shader draws on a device of its own, so the pixels go through main memory once the frame is complete.
-    ThroughMemory(Readback, wgpu::Extent3d),
+    ThroughMemory(Readback, [u32; 2]),
 }
 
 impl SubmittedFrame {
@@ -79,8 +89,7 @@ impl FrameRenderer {
             shared,
             times_passes,
             renderer: None,
-            new_scene: None,
-            scaler: ResolutionScaler::default(),
+            scenes: SceneVariants::default(),
             blit: None,
             // One buffer for each frame that can be in flight.
             readbacks: ReadbackPool::new(2),
@@ -95,7 +104,8 @@ impl FrameRenderer {
         job.start == Start::Overlap
             && job.scene.is_none()
             && self.overlap_after().is_some()
-            && self.picture_size(job, renderer.scene()) == renderer.size()
+            && self.scenes.is_loaded(job.quality.shading())
+            && job.quality.picture_size(job.canvas) == renderer.size()
             && renderer.keeps_plan_for(&job.frame)
     }
 
@@ -111,29 +121,22 @@ impl FrameRenderer {
         renderer.frame_cost()
     }
 
-    /// Draws a job's frames and submits the last one. Returns None if the job was cancelled.
-    pub fn submit(&mut self, mut job: FrameJob) -> Result<Option<SubmittedFrame>> {
+    /// Draws a job's frames and submits the last one.
+    pub fn submit(&mut self, mut job: FrameJob) -> Result<Submission> {
         self.shared.heartbeat.fetch_add(1, Ordering::Relaxed);
-        if let Some(scene) = job.scene.take() {
-            self.new_scene = Some(scene);
-        }
-        let Some(scene) = self.new_scene.as_ref().or(self.renderer.as_ref().map(Renderer::scene)) else {
-            return Ok(None);
-        };
-        let scene = scene.clone();
-        let size = self.picture_size(&job, &scene);
-        let rate_to_hold = rate_to_hold(&job, &scene);
-        let scale = f64::from(size[0]) / f64::from(job.canvas[0]);
+        self.scenes.receive(job.scene.take(), job.adaptive_scene.take());
+        let size = job.quality.picture_size(job.canvas);
         if size != job.canvas {
+            let scale = f64::from(size[0]) / f64::from(job.canvas[0]);
             scale_input(&mut job, scale);
         }
 
-        self.prepare_renderer(job.start, scene, size)?;
-        let may_time_out = rate_to_hold.is_some() && self.scaler.can_drop();
-        if self.draw(&job, may_time_out)? == Progress::Cancelled {
-            self.wait()?;
-            return Ok(None);
-        }
+        self.prepare_renderer(&job, size)?;
+        let compile_time = match self.draw(&job)? {
+            DrawOutcome::Done { compile_time } => compile_time,
+            DrawOutcome::Cancelled => return self.abandon_frame(Submission::Cancelled),
+            DrawOutcome::TimedOut => return self.abandon_frame(Submission::TimedOut),
+        };
         let copy = job.wants_image.then(|| self.record_copy()).transpose()?;
         let renderer = self.renderer.as_mut().ok_or_else(no_picture)?;
         renderer.submit()?;
@@ -141,8 +144,9 @@ impl FrameRenderer {
             self.last_image = Some(image.clone());
         }
         let stats = FrameStats {
-            scale,
+            quality: job.quality,
             cost: None,
+            compile_time,
             pass_times: None,
         };
         let drawn = DrawnFrame {
@@ -152,12 +156,18 @@ impl FrameRenderer {
             display: job.display,
             stats,
         };
-        Ok(Some(SubmittedFrame {
+        Ok(Submission::Queued(Box::new(SubmittedFrame {
             job: job.id,
             drawn,
-            rate_to_hold,
             copy,
-        }))
+        })))
+    }
+
+    /// Waits for the rollback of a frame that was given up, and passes `outcome` on. The canvas is then partly drawn.
+    fn abandon_frame(&mut self, outcome: Submission) -> Result<Submission> {
+        self.last_drawn = None;
+        self.wait()?;
+        Ok(outcome)
     }
 
     /// Returns how long to sleep before asking again while the submitted frame is running, and None once it is
@@ -171,71 +181,71 @@ impl FrameRenderer {
         self.renderer.as_mut().map_or(Ok(()), Renderer::finish)
     }
 
-    /// Finishes the image of a frame that has completed without an error, and learns from its cost.
+    /// Finishes the image of a frame that has completed without an error.
     pub fn complete(&mut self, submitted: SubmittedFrame) -> Result<DrawnFrame> {
         let renderer = self.renderer.as_mut().ok_or_else(no_picture)?;
         let mut drawn = submitted.drawn;
         drawn.stats.cost = renderer.frame_cost();
         drawn.stats.pass_times = renderer.take_pass_times();
-        if let (Some(frame_rate), Some(cost)) = (submitted.rate_to_hold, drawn.stats.cost) {
-            self.scaler.record(cost, frame_rate);
-        }
         drawn.image = match submitted.copy {
             Some(ImageCopy::Queued(image)) => Some(image),
-            Some(ImageCopy::ThroughMemory(readback, size)) => Some(self.upload(readback, size)?),
+            Some(ImageCopy::ThroughMemory(readback, size)) => Some(self.images.upload(readback, size)?),
             None => return Ok(drawn),
         };
         self.last_drawn = Some(drawn.clone());
         Ok(drawn)
     }
 
-    /// Reads what the studio wants to know about the last frame.
+    /// Reads what the studio wants to know about the last frame. Fails if that frame is not exact.
     pub fn read(&mut self, query: &Query) -> Result<Readings> {
         let (Some(renderer), Some(drawn)) = (&mut self.renderer, &self.last_drawn) else {
             return Err(no_picture());
         };
-        if !Arc::ptr_eq(&renderer.scene().project, &drawn.scene.project) {
+        if !drawn.stats.quality.is_exact() || !Arc::ptr_eq(&renderer.scene().project, &drawn.scene.project) {
             return Err(no_picture());
         }
         Readings::take(renderer, query, drawn)
     }
 
-    fn picture_size(&self, job: &FrameJob, scene: &Scene) -> [u32; 2] {
-        match rate_to_hold(job, scene) {
-            Some(_) => self.scaler.scale(job.canvas),
-            None => job.canvas,
-        }
-    }
-
-    /// Brings the renderer to the state that a job starts from, with its scene and its size.
-    fn prepare_renderer(&mut self, start: Start, scene: Scene, size: [u32; 2]) -> Result<()> {
+    /// Brings the renderer to the state that a job starts from, with its variant of the scene and its size.
+    fn prepare_renderer(&mut self, job: &FrameJob, size: [u32; 2]) -> Result<()> {
+        let shading = job.quality.shading();
         match &mut self.renderer {
             Some(renderer) => {
                 // The rollback comes first, because it may replay frames of the old scene.
-                if start == Start::Redo {
+                if job.start == Start::Redo {
                     renderer.roll_back()?;
                 }
-                if self.new_scene.is_some() || renderer.size() != size {
-                    renderer.change(scene, size)?;
+                if !self.scenes.is_loaded(shading) || renderer.size() != size {
+                    self.scenes.store_loaded(renderer.scene());
+                    let scene = self.scenes.get(shading).ok_or_else(no_picture)?;
+                    renderer.change(scene.clone(), size)?;
                 }
             }
             None => {
-                let renderer = self.renderer.insert(Renderer::new(scene, size)?);
+                let scene = self.scenes.get(shading).ok_or_else(no_picture)?;
+                let renderer = self.renderer.insert(Renderer::new(scene.clone(), size)?);
                 renderer.limit_slice(SLICE);
                 if self.times_passes {
                     renderer.time_all_passes();
                 }
             }
         }
-        self.new_scene = None;
+        self.scenes.set_loaded(shading);
         Ok(())
     }
 
-    /// Draws the preroll and the frame. With `may_time_out`, a very slow frame is cancelled and the resolution dropped.
-    fn draw(&mut self, job: &FrameJob, may_time_out: bool) -> Result<Progress> {
+    /// Draws the preroll and the frame.
+    fn draw(&mut self, job: &FrameJob) -> Result<DrawOutcome> {
         let renderer = self.renderer.as_mut().ok_or_else(no_picture)?;
         renderer.set_display_settings(job.display);
-        renderer.limit_video_wait(video_wait(job, renderer.scene()));
+        renderer.limit_video_wait(job.video_wait);
+        if let Some(scale) = job.quality.tolerance {
+            renderer.set_shading_tolerance(Tolerance {
+                scale,
+                ..Tolerance::default()
+            });
+        }
         for (index, image) in job.transition_inputs.iter().flatten().enumerate() {
             renderer.set_channel(Filtering::FIRST_CANVAS_CHANNEL + index, Some(image.texture()))?;
         }
@@ -249,23 +259,35 @@ impl FrameRenderer {
             renderer.take_pass_times();
         }
 
-        let deadline = Instant::now() + MAX_SCALABLE_FRAME_TIME;
-        let has_timed_out = || may_time_out && Instant::now() > deadline;
+        let mut compiles = 0;
+        if self.scenes.note_draw(renderer.scene(), &job.frame) {
+            compiles = renderer.scene().plan().frame_steps().count();
+        }
+        let timer = RefCell::new(TileTimer::new(compiles));
+        let has_timed_out = Cell::new(false);
         let keep_going = || {
             self.shared.heartbeat.fetch_add(1, Ordering::Relaxed);
+            let mut timer = timer.borrow_mut();
+            timer.lap(Instant::now());
+            has_timed_out.set(job.time_limit.is_some_and(|limit| timer.drawing_time() > limit));
             // What the preroll has done to the buffers cannot be rolled back.
             let is_cancelled = job.cancel.is_cancelled() && !has_preroll;
-            !is_cancelled && !has_timed_out() && !self.shared.is_dropped.load(Ordering::Relaxed)
+            !is_cancelled && !has_timed_out.get() && !self.shared.is_dropped.load(Ordering::Relaxed)
         };
         let options = DrawOptions {
             rollback: job.rollback,
             keep_going: &keep_going,
         };
         let progress = renderer.draw_with(&job.frame, options)?;
-        if progress == Progress::Cancelled && has_timed_out() {
-            self.scaler.drop_far();
-        }
-        Ok(progress)
+        let mut timer = timer.into_inner();
+        timer.lap(Instant::now());
+        Ok(match progress {
+            Progress::Done => DrawOutcome::Done {
+                compile_time: timer.compile_time(),
+            },
+            Progress::Cancelled if has_timed_out.get() => DrawOutcome::TimedOut,
+            Progress::Cancelled => DrawOutcome::Cancelled,
+        })
     }
 
     /// Records the copy of the canvas that makes the frame's image.
@@ -275,7 +297,7 @@ impl FrameRenderer {
         let shader_gpu = renderer.scene().gpu().clone();
         if !shader_gpu.is_same_device(&self.window_gpu) {
             let readback = self.readbacks.copy(&shader_gpu, renderer.encoder(), &canvas)?;
-            return Ok(ImageCopy::ThroughMemory(readback, canvas.size()));
+            return Ok(ImageCopy::ThroughMemory(readback, renderer.size()));
         }
         let image = self.images.take(canvas.size())?;
         let blit = self.blit.get_or_insert_with(|| GuardedBlit::new(&shader_gpu));
@@ -284,43 +306,10 @@ impl FrameRenderer {
         renderer.copy_unless_failed(blit, image.texture(), fallback);
         Ok(ImageCopy::Queued(image))
     }
-
-    /// Makes an image on the window's device out of a frame that was read back from another device.
-    fn upload(&mut self, readback: Readback, size: wgpu::Extent3d) -> Result<Image> {
-        let image = self.images.take(size)?;
-        let queue = &self.window_gpu.queue;
-        readback.with_bytes(|bytes| {
-            let layout = wgpu::TexelCopyBufferLayout {
-                offset: 0,
-                bytes_per_row: Some((bytes.len() / size.height as usize) as u32),
-                rows_per_image: None,
-            };
-            queue.write_texture(image.texture().as_image_copy(), bytes, layout, size);
-        })?;
-        // Without a submission, the uploads for a window that is not being presented would pile up.
-        self.window_gpu.submit([]);
-        Ok(image)
-    }
 }
 
 fn no_picture() -> Error {
     Error::new("there is no picture yet")
-}
-
-/// Returns the frame rate that scaling should hold, or None if the job must be drawn at full size. A simulation would
-/// lose its state to a change of size.
-fn rate_to_hold(job: &FrameJob, scene: &Scene) -> Option<f64> {
-    match job.quality {
-        Quality::Scalable { frame_rate } if !scene.keeps_state() => Some(frame_rate),
-        _ => None,
-    }
-}
-
-/// Returns how long a job may wait for a video's decoder, or None if it needs the exact frame. Only a frame that
-/// another will soon replace may show an older one.
-fn video_wait(job: &FrameJob, scene: &Scene) -> Option<Duration> {
-    let frame_rate = rate_to_hold(job, scene)?;
-    (job.rollback != Rollback::Expected).then(|| Duration::from_secs_f64(0.5 / frame_rate))
 }
 
 /// Moves the mouse and the pinned pixel to the corresponding positions in a smaller image.

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use wgpu::TextureUsages;
 
 use crate::diagnostic::Result;
-use crate::render::ReadbackPool;
+use crate::render::{Readback, ReadbackPool};
 use crate::{Gpu, Picture};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,7 +52,7 @@ impl Image {
 }
 
 /// Hands out images, and reuses the textures of those that nobody holds any more.
-pub(super) struct ImagePool {
+pub struct ImagePool {
     gpu: Gpu,
     storages: Vec<Arc<ImageStorage>>,
 }
@@ -88,6 +88,28 @@ impl ImagePool {
         };
         let id = ImageId(NEXT_ID.fetch_add(1, Ordering::Relaxed));
         Ok(Image { id, storage })
+    }
+
+    /// Makes an image out of a picture of `size` that was read back, possibly from another device.
+    pub fn upload(&mut self, readback: Readback, [width, height]: [u32; 2]) -> Result<Image> {
+        let size = wgpu::Extent3d {
+            width,
+            height,
+            depth_or_array_layers: 1,
+        };
+        let image = self.take(size)?;
+        let queue = &self.gpu.queue;
+        readback.with_bytes(|bytes| {
+            let layout = wgpu::TexelCopyBufferLayout {
+                offset: 0,
+                bytes_per_row: Some((bytes.len() / height as usize) as u32),
+                rows_per_image: None,
+            };
+            queue.write_texture(image.texture().as_image_copy(), bytes, layout, size);
+        })?;
+        // Without a submission, the uploads for a window that is not being presented would pile up.
+        self.gpu.submit([]);
+        Ok(image)
     }
 
     fn create(&self, size: wgpu::Extent3d) -> Result<ImageStorage> {

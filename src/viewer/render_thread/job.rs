@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use super::image::Image;
+use super::quality::Quality;
 use crate::render::{DisplaySettings, Rollback};
 use crate::viewer::jobs::JobId;
 use crate::{Frame, Scene};
@@ -14,6 +16,8 @@ pub struct FrameJob {
     pub id: JobId,
     /// The scene to draw from this job on, if it has changed.
     pub scene: Option<Scene>,
+    /// The scene's variant with adaptive shading. Every job whose quality is adaptive has it.
+    pub adaptive_scene: Option<Scene>,
     pub start: Start,
     /// Frames to draw first, which only advance the state.
     pub preroll: Vec<Frame>,
@@ -21,6 +25,11 @@ pub struct FrameJob {
     pub display: DisplaySettings,
     pub canvas: [u32; 2],
     pub quality: Quality,
+    /// How long the frame may take before it is given up, not counting the driver's compile.
+    pub time_limit: Option<Duration>,
+    /// How long to wait for a video's decoder before an older frame of the video is shown. With None, there is no
+    /// limit.
+    pub video_wait: Option<Duration>,
     /// How likely a later job is to redo this frame.
     pub rollback: Rollback,
     /// Whether to make an image of the frame. The parts of a replay before its last need none.
@@ -41,14 +50,6 @@ pub enum Start {
     Redo,
     /// Empty buffers. The job's first frame is one that clears them.
     Restart,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Quality {
-    /// Every pixel of the canvas, however long that takes.
-    Full,
-    /// A smaller picture, if that is needed to hold this frame rate and the shader keeps no state.
-    Scalable { frame_rate: f64 },
 }
 
 /// Cancels a job that is slow enough to be drawn in parts.

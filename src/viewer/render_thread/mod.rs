@@ -1,4 +1,4 @@
-//! The thread that owns a shader's renderer. It runs frame jobs in order, and chooses their resolution.
+//! The thread that owns a shader's renderer. It runs frame jobs in order, each at the quality that it asks for.
 //!
 //! `job` has the requests and `event` the answers. `worker` is the thread's loop, and `frame_renderer` draws one job.
 
@@ -7,10 +7,12 @@ mod event;
 mod frame_renderer;
 mod image;
 mod job;
+mod quality;
 mod readings;
-mod resolution;
+mod scene_variants;
 #[cfg(test)]
 mod tests;
+mod tile_timer;
 mod worker;
 
 use std::sync::Arc;
@@ -19,9 +21,11 @@ use std::sync::mpsc::{self, Sender};
 
 pub use self::drawn_frame::{DrawnFrame, FrameStats};
 pub use self::event::{FrameEvent, RenderEvent};
+pub use self::frame_renderer::SLICE;
 use self::frame_renderer::{FrameRenderer, Shared};
-pub use self::image::{Image, ImageId};
-pub use self::job::{CancelToken, FrameJob, Quality, Start};
+pub use self::image::{Image, ImageId, ImagePool};
+pub use self::job::{CancelToken, FrameJob, Start};
+pub use self::quality::Quality;
 pub use self::readings::{Query, Readings};
 use self::worker::{Message, Worker};
 use super::event_sender::EventSender;

@@ -40,8 +40,7 @@ impl Readings {
     pub const PATCH_SIDE: u32 = 11;
     const TABLE_ROWS: u64 = 8;
 
-    /// Reads `drawn`, which must be the renderer's last frame. Pixels count on the canvas, also if it was drawn
-    /// smaller.
+    /// Reads `drawn`, which must be exact and the renderer's last frame.
     pub(super) fn take(renderer: &mut Renderer, query: &Query, drawn: &DrawnFrame) -> Result<Self> {
         let mut readings = Self {
             time: drawn.frame.time,
@@ -51,18 +50,12 @@ impl Readings {
             return Ok(readings);
         };
         readings.inspection = inspected.inspection.clone();
-        let scale = drawn.stats.scale;
         if let Some(pixel) = query.pixel {
-            let drawn_pixel = pixel.map(|position| (f64::from(position) * scale) as u32);
             readings.pixel = pixel;
-            readings.patch = read_patch(renderer, drawn_pixel)?;
+            readings.patch = read_patch(renderer, pixel)?;
         }
         if query.wants_measurements {
             readings.measured = renderer.measurements()?;
-            for origin in &mut readings.measured.origins {
-                origin.pixel = origin.pixel.map(|position| (f64::from(position) / scale).ceil() as u32);
-                origin.pixel_count = (f64::from(origin.pixel_count) / (scale * scale)) as u32;
-            }
         }
         if query.wants_thumbnails {
             readings.tables = renderer.storage_tables(query.first_row, Self::TABLE_ROWS)?;

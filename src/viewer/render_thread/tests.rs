@@ -67,6 +67,7 @@ impl Rig {
         FrameJob {
             id: JobId::unique(),
             scene: self.scene.take(),
+            adaptive_scene: None,
             start,
             preroll: Vec::new(),
             frame: Frame {
@@ -76,7 +77,9 @@ impl Rig {
             },
             display: DisplaySettings::default(),
             canvas: [8, 8],
-            quality: Quality::Full,
+            quality: Quality::EXACT,
+            time_limit: None,
+            video_wait: None,
             rollback: Rollback::Possible,
             wants_image: true,
             transition_inputs: None,
@@ -107,7 +110,7 @@ impl Rig {
                     continue;
                 }
                 FrameEvent::Done(drawn) => self.image = drawn.image.clone(),
-                FrameEvent::Cancelled | FrameEvent::Failed(_) => {}
+                FrameEvent::Cancelled | FrameEvent::TimedOut | FrameEvent::Failed(_) => {}
             }
             return event;
         }

@@ -2,7 +2,7 @@
 
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 
-use super::frame_renderer::{FrameRenderer, SubmittedFrame};
+use super::frame_renderer::{FrameRenderer, Submission, SubmittedFrame};
 use super::{FrameEvent, FrameJob, Query, RenderEvent, Start};
 use crate::diagnostic::Result;
 use crate::render::catch_gpu_panic;
@@ -79,15 +79,16 @@ impl Worker {
             self.finish(previous, Ok(()));
         }
         match submitted {
-            Ok(Some(frame)) => {
+            Ok(Submission::Queued(frame)) => {
                 let event = FrameEvent::Submitted {
                     image: frame.early_image(),
                     overlap_after: self.renderer.overlap_after(),
                 };
                 self.answer(id, event);
-                self.unanswered = Some(frame);
+                self.unanswered = Some(*frame);
             }
-            Ok(None) => self.answer(id, FrameEvent::Cancelled),
+            Ok(Submission::Cancelled) => self.answer(id, FrameEvent::Cancelled),
+            Ok(Submission::TimedOut) => self.answer(id, FrameEvent::TimedOut),
             Err(error) => self.answer(id, FrameEvent::Failed(error)),
         }
     }

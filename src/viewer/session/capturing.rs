@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::Session;
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::viewer::active_shader::ActiveShader;
 use crate::viewer::capture::{RecordingSettings, Screenshot};
 use crate::viewer::command::ScreenshotSize;
@@ -80,22 +80,32 @@ impl Session {
     }
 }
 
-/// Collects what a screenshot needs from a shader's last complete frame. Fails if there is no such frame, or if a large
-/// screenshot is asked for and the frame cannot be reproduced.
+/// Collects what a screenshot needs from a shader's last complete frame. Fails if there is no such frame, if that frame
+/// is not exact, or if a large screenshot is asked for and the frame cannot be reproduced.
 fn screenshot_of(active: &ActiveShader, size: ScreenshotSize) -> Result<Screenshot> {
     let Some(DrawnFrame {
         image: Some(image),
         scene,
         frame,
         display,
-        ..
+        stats,
     }) = active.drawn()
     else {
         return Err(Error::new("there is no picture to save yet"));
     };
-    let snapshot = active.shader.snapshot_of(scene, frame, image.size());
+    if !stats.quality.is_exact() {
+        let error = Diagnostic::error("cannot save the picture: it is approximate, and the shader cannot be drawn now");
+        return Err(error
+            .hint("try again once the shader runs, or start with --sharp")
+            .into());
+    }
+    let mut snapshot = active.shader.snapshot_of(scene, frame, image.size());
+    let mut image = image;
     if size == ScreenshotSize::Large {
         snapshot.check_replay()?;
+    } else if let Some(supersampled) = active.supersampled_image() {
+        image = supersampled;
+        snapshot.samples = active.shader.options().samples.unwrap_or(1);
     }
     Ok(Screenshot {
         size,

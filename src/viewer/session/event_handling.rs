@@ -85,6 +85,12 @@ impl Session {
             ShaderEvent::Render(RenderEvent::Read(readings)) => {
                 current.studio_data.on_read(readings, current.shader.scene())
             }
+            ShaderEvent::AdaptiveBuilt(build, scene) => current.on_adaptive_built(build, scene, now),
+            ShaderEvent::Supersample(job, event) => {
+                if let Some(message) = current.on_supersample_event(job, event) {
+                    self.announce(&message, now);
+                }
+            }
             ShaderEvent::LooksFound(search, looks) => current.studio_data.on_looks_found(search, looks),
             ShaderEvent::Build(BuildEvent::NumbersEdited(..) | BuildEvent::Built(..))
             | ShaderEvent::Render(RenderEvent::Frame(..)) => {}

@@ -180,6 +180,7 @@ impl Session {
             is_visible: self.window.is_visible && !self.is_quitting,
             is_output_busy: (self.image().is_some() && is_presenting) || self.captures.is_encoder_behind(),
             wants_screenshot: false,
+            is_measured: self.window.studio.measures_frames(),
             tempo: self.tempo,
         };
         let is_recording = self.captures.recording_size().is_some();

@@ -8,7 +8,8 @@ use egui::{Align2, FontId, ScrollArea, Sense, Shape, Stroke, Ui, pos2, vec2};
 use super::tool::{PanelContext, Tool};
 use super::widgets::{self, faint, row};
 use crate::Scene;
-use crate::viewer::active_shader::StudioData;
+use crate::viewer::active_shader::{StudioData, StudioNeeds};
+use crate::viewer::open_shader::OpenShader;
 use crate::viewer::render_thread::FrameStats;
 use crate::viewer::theme::{ACCENT, INSET, LINE, SECONDARY_TEXT};
 
@@ -23,10 +24,20 @@ pub struct TimingTool;
 
 struct TimedPass<'a> {
     name: &'a str,
+    /// The pass's time in the recent frames that drew it.
     milliseconds: f32,
+    /// Whether the newest frame did not draw the pass.
+    is_skipped: bool,
 }
 
 impl Tool for TimingTool {
+    fn needs(&self, _shader: &OpenShader, _hovered: Option<[u32; 2]>) -> StudioNeeds {
+        StudioNeeds {
+            shows_times: true,
+            ..StudioNeeds::default()
+        }
+    }
+
     fn show(&mut self, ui: &mut Ui, context: &mut PanelContext<'_>) {
         let scene = context.scene;
         let frames = context.data.recent_frames();
@@ -86,18 +97,28 @@ fn show_pass_times(ui: &mut Ui, scene: &Scene, frames: &VecDeque<FrameStats>) {
         return;
     };
     let times = smoothed_pass_times(frames);
+    let newest = frames.back().and_then(|frame| frame.pass_times.as_ref());
     let mut passes = Vec::new();
     for subject in &inspected.subjects {
-        if let Some(&time) = subject.pass.and_then(|pass| times.get(pass)) {
+        if let Some(pass) = subject.pass
+            && let Some(&time) = times.get(pass)
+        {
             passes.push(TimedPass {
                 name: &subject.name,
                 milliseconds: time,
+                is_skipped: newest.is_some_and(|newest| newest.steps[pass].is_zero()),
             });
         }
     }
     let total: f32 = passes.iter().map(|pass| pass.milliseconds).sum();
     for pass in passes {
-        let time = format!("{:.3} ms", pass.milliseconds);
+        let time = if !pass.is_skipped {
+            format!("{:.3} ms", pass.milliseconds)
+        } else if pass.milliseconds > 0.0 {
+            format!("skipped, was {:.3} ms", pass.milliseconds)
+        } else {
+            "skipped".to_owned()
+        };
         row(ui, faint(pass.name), |ui| ui.label(time));
         let (bar, _) = ui.allocate_exact_size(vec2(ui.available_width(), 3.0), Sense::hover());
         let filled = bar.with_max_x(bar.left() + bar.width() * pass.milliseconds / total.max(1e-9));
@@ -106,7 +127,7 @@ fn show_pass_times(ui: &mut Ui, scene: &Scene, frames: &VecDeque<FrameStats>) {
     }
 }
 
-/// Returns a moving average of each pass's time over `frames`, in milliseconds.
+/// Returns a moving average of each pass's time over those of `frames` that drew it, in milliseconds.
 fn smoothed_pass_times(frames: &VecDeque<FrameStats>) -> Vec<f32> {
     let mut averages: Vec<f32> = Vec::new();
     for frame in frames {
@@ -118,6 +139,9 @@ fn smoothed_pass_times(frames: &VecDeque<FrameStats>) -> Vec<f32> {
             averages = steps.iter().copied().map(milliseconds).collect();
         }
         for (average, &step) in averages.iter_mut().zip(steps) {
+            if step.is_zero() {
+                continue;
+            }
             let time = milliseconds(step);
             // A jump by a factor of two is a change of code or of size, which should show at once.
             let is_noise = (0.5..2.0).contains(&(time / *average));

@@ -3,6 +3,8 @@
 use std::time::Instant;
 
 use crate::diagnostic::printable;
+use crate::viewer::active_shader::Supersampling;
+use crate::viewer::render_thread::Quality;
 use crate::viewer::session::Session;
 use crate::viewer::studio;
 
@@ -26,13 +28,28 @@ pub fn status_line(session: &Session, now: Instant) -> String {
     if let Some(progress) = shader.replay_progress() {
         parts.push(format!("replaying {:.0}%", progress * 100.0));
     }
-    if shader.scale() < 1.0 {
-        parts.push(format!(
-            "{:.0}% resolution, to hold the frame rate",
-            shader.scale() * 100.0
-        ));
+    parts.extend(describe_approximation(shader.quality(), shader.is_animating()));
+    if let Some(Supersampling::Running { percent }) = current.supersampling() {
+        parts.push(format!("antialiasing {percent}%"));
     }
     printable(&parts.join(" · "))
+}
+
+/// Says how a picture of this quality is approximated and why, or returns None if it is exact.
+fn describe_approximation(quality: Quality, is_animating: bool) -> Option<String> {
+    let resolution = format!("{:.0}% resolution", quality.scale * 100.0);
+    let method = match quality.tolerance {
+        None if quality.is_scaled() => resolution,
+        None => return None,
+        Some(_) if quality.is_scaled() => format!("{resolution} with adaptive shading"),
+        Some(tolerance) => format!("adaptive shading at tolerance {tolerance}"),
+    };
+    let purpose = if is_animating {
+        "to hold the frame rate"
+    } else {
+        "as a preview"
+    };
+    Some(format!("{method}, {purpose}"))
 }
 
 /// Returns the window's title, such as "fog.glsl - 960x540 - 60 fps - halfshade".
@@ -48,8 +65,17 @@ pub fn title(session: &Session, is_visible: bool, now: Instant) -> String {
 
     let [width, height] = session.canvas();
     let mut size = format!("{width}x{height}");
-    if shader.scale() < 1.0 {
-        size += &format!(" at {:.0}%", shader.scale() * 100.0);
+    let quality = shader.quality();
+    if quality.is_scaled() {
+        size += &format!(" at {:.0}%", quality.scale * 100.0);
+    }
+    if let Some(tolerance) = quality.tolerance {
+        size += &format!(", adaptive {tolerance}");
+    }
+    if current.supersampling() == Some(Supersampling::Done)
+        && let Some(samples) = shader.options().samples
+    {
+        size += &format!(", {samples} samples");
     }
 
     let rate = match shader.measured_rate() {

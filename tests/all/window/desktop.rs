@@ -30,7 +30,9 @@ fn a_minimised_window_stops_rendering_until_it_is_restored() {
     viewer.wait_for_title(" 0 fps");
     wait_grace_period();
     viewer.xdotool("windowactivate WINDOW");
-    let [first, _] = viewer.wait_for_numbers(|[_, milliseconds]| milliseconds >= 500);
+    // Until the window is back, other colours on the screen decode to numbers in the millions.
+    let is_after_gap = |[frame, milliseconds]: [i32; 2]| frame < 100_000 && (500..100_000).contains(&milliseconds);
+    let [first, _] = viewer.wait_for_numbers(is_after_gap);
     viewer.wait_for_numbers(|[frame, _]| frame > first);
 }
 

@@ -136,3 +136,19 @@ fn a_stalled_video_decoder_does_not_stop_rendering() {
     });
     viewer.wait_for_numbers(|[frame]| frame > 40);
 }
+
+#[test]
+fn a_slow_shader_is_shaded_adaptively_and_captured_exactly() {
+    // One pixel is red, and it is not on the coarse grid, so only a frame with every pixel shaded has it.
+    let color = "O = vec4(ivec2(P) == ivec2(101, 70), 1. + idle, 0, 1);";
+    let folder = Folder::new();
+    folder.write("a.glsl", glsl(&format!("{} {color}", busy_loop("400"))));
+    let viewer = Viewer::open(&folder, "a.glsl --size 480x360");
+    let has_red_pixel = |pixels: &RgbImage| pixels[(101, 289)][0] == 255;
+    viewer.wait_for_title(", adaptive ");
+    let (_, capture) = viewer.capture("F12");
+    assert!(capture.dimensions() == (480, 360) && has_red_pixel(&capture));
+    viewer.pause();
+    viewer.wait_for_title("480x360 - paused");
+    viewer.wait_for_pixels("the exact picture", has_red_pixel);
+}

@@ -5,6 +5,7 @@
 //! now and then, and keeps the inputs of the frames since. A rollback restores the checkpoint and replays all of those
 //! frames but the last. A frame that is expected to be rolled back gets a checkpoint of its own, and needs no replay.
 
+mod adaptive;
 #[cfg(test)]
 mod tests;
 
@@ -42,7 +43,8 @@ pub struct Sequencer {
     /// The last frame that was lowered, for as long as it can be undone.
     last_frame: Option<LastFrame>,
     checkpoint: Option<Checkpoint>,
-    /// A frame that was rolled back and has not been drawn again. If the caller skips that, it is drawn before the next.
+    /// A frame that was rolled back and has not been drawn again. If the caller skips that, it is drawn before the
+    /// next.
     owed_frame: Option<Arc<FrameInputs>>,
 }
 
@@ -172,7 +174,7 @@ impl Sequencer {
         let frame = &inputs.frame;
         self.lower_clears(plan, frame, &mut commands);
         for (index, _) in plan.frame_steps() {
-            self.lower_step(plan, index, frame, &mut commands);
+            self.lower_step(plan, index, inputs, &mut commands);
         }
         self.position.next_frame = frame.number.saturating_add(1);
         commands
@@ -273,9 +275,18 @@ impl Sequencer {
         }
     }
 
-    fn lower_step(&self, plan: &Plan, index: usize, frame: &Frame, commands: &mut Vec<RenderCommand>) {
+    fn lower_step(&self, plan: &Plan, index: usize, inputs: &FrameInputs, commands: &mut Vec<RenderCommand>) {
         let step = &plan.steps[index];
+        let frame = &inputs.frame;
         let frame_number = self.position.frame_number_in(step, frame);
+        if step.adaptive_unit.is_some() {
+            let call = DrawCall {
+                step: index,
+                part: 0,
+                frame_number,
+            };
+            return adaptive::lower_step(step, call, inputs, commands);
+        }
         let parts = match &step.dispatch {
             Some(dispatch) if dispatch.runs_once && !self.position.is_first_frame_of(step, frame) => 0,
             Some(dispatch) => dispatch.repeats,

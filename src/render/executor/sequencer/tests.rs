@@ -25,6 +25,7 @@ fn step(kind: StepKind, target: TargetId) -> Step {
         target,
         stage: Stage::Fragment,
         dispatch: None,
+        adaptive_unit: None,
         storages: Vec::new(),
         channels: Vec::new(),
         bindings: Vec::new(),

@@ -1,7 +1,7 @@
 //! Makes the job for a frame, out of the time, the input and the parameters.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::state::{FrameConditions, FrameReason, InFlight, PendingWork, clears_state};
 use crate::project::parameters::{Parameter, Widget};
@@ -10,7 +10,7 @@ use crate::viewer::jobs::JobId;
 use crate::viewer::open_shader::parameters::live_values;
 use crate::viewer::open_shader::transport::FrameTime;
 use crate::viewer::open_shader::{DEFAULT_FPS, OpenShader};
-use crate::viewer::render_thread::{CancelToken, FrameJob, Quality, Start};
+use crate::viewer::render_thread::{CancelToken, FrameJob, Start};
 use crate::viewer::tempo::Tempo;
 use crate::{Frame, Scene};
 
@@ -53,7 +53,7 @@ impl OpenShader {
         }
 
         let start = match frames.reason {
-            FrameReason::Redo => Start::Redo,
+            FrameReason::Redo | FrameReason::Refine => Start::Redo,
             _ if !self.scheduler.in_flight.is_empty() => Start::Overlap,
             _ if clears_state(scene, frames.preroll.first().unwrap_or(&frames.frame)) => Start::Restart,
             _ => Start::Continue,
@@ -64,6 +64,10 @@ impl OpenShader {
         } else {
             Rollback::Expected
         };
+        let choice = self.choose_quality(frames.reason, conditions);
+        // Only a frame that another will soon replace may show an older frame of a video.
+        let may_skip_video = choice.is_from_ladder && !scene.keeps_state() && rollback != Rollback::Expected;
+        let video_wait = may_skip_video.then(|| Duration::from_secs_f64(0.5 / self.frame_rate(conditions)));
         let with_live_values = |frame: &Frame| Frame {
             parameters: live_values(&frame.parameters, scene),
             ..frame.clone()
@@ -72,6 +76,7 @@ impl OpenShader {
         let job = FrameJob {
             id: JobId::unique(),
             scene: is_first_of_scene.then(|| scene.clone()),
+            adaptive_scene: choice.adaptive_scene,
             start,
             preroll: frames.preroll.iter().map(with_live_values).collect(),
             frame: with_live_values(&frames.frame),
@@ -80,14 +85,16 @@ impl OpenShader {
                 ..self.display
             },
             canvas: conditions.canvas,
-            quality: self.quality(frames.reason, &work, conditions),
+            quality: choice.quality,
+            time_limit: choice.time_limit,
+            video_wait,
             rollback,
             wants_image: frames.is_shown,
             transition_inputs: None,
             cancel: CancelToken::default(),
         };
 
-        let is_played = self.is_animating() && frames.is_shown && frames.reason != FrameReason::Redo;
+        let is_played = self.is_animating() && frames.is_shown && !frames.reason.repeats_frame();
         let mut all_frames = frames.preroll;
         all_frames.push(frames.frame);
         self.scheduler.in_flight.push_back(InFlight {
@@ -98,6 +105,8 @@ impl OpenShader {
             work,
             is_recorded: is_played && self.transport.is_recording(),
             is_first_of_scene,
+            is_adaptive: choice.quality.is_adaptive(),
+            is_from_ladder: choice.is_from_ladder,
             is_superseded: false,
             overlap_at: None,
             cancel: (!conditions.wants_screenshot).then(|| job.cancel.clone()),
@@ -119,11 +128,11 @@ impl OpenShader {
         }
         let mut frames = match (work.seek, previous.clone()) {
             (Some(target), _) => self.frames_towards(scene, target, previous.as_ref(), conditions.tempo, now),
-            (None, Some(mut frame)) if reason == FrameReason::Redo => {
+            (None, Some(mut frame)) if reason.repeats_frame() => {
                 if self.redraws_for_keys(scene) {
                     self.input.add_presses(&mut frame);
                 }
-                JobFrames::single(frame, FrameReason::Redo)
+                JobFrames::single(frame, reason)
             }
             (None, _) => {
                 let frame = self.next_frame(scene, previous.as_ref(), conditions, now);
@@ -137,7 +146,7 @@ impl OpenShader {
         if !self.scheduler.shows_past_values {
             let mut values = self.shown_values.clone();
             // A frame that is drawn again must see the same events, or the state would lose their effect.
-            if frames.reason == FrameReason::Redo {
+            if frames.reason.repeats_frame() {
                 for event in events_seen_by(&frames.frame, scene) {
                     Arc::make_mut(&mut values.0).insert(event.name.clone(), frames.frame.parameters.0[&event.name]);
                 }
@@ -228,18 +237,6 @@ impl OpenShader {
             }
         }
         self.update_shown_values(now);
-    }
-
-    fn quality(&self, reason: FrameReason, work: &PendingWork, conditions: FrameConditions) -> Quality {
-        let must_be_exact = self.options.sharp || conditions.wants_screenshot || self.transport.is_recording();
-        let is_at_rest = !self.is_animating() && self.scale() == 1.0 && !self.input.mouse.is_dragging();
-        let only_sharpens = reason == FrameReason::Redo && !work.redo;
-        if must_be_exact || is_at_rest || only_sharpens {
-            return Quality::Full;
-        }
-        Quality::Scalable {
-            frame_rate: self.frame_rate(conditions),
-        }
     }
 }
 

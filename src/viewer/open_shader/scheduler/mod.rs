@@ -1,20 +1,23 @@
 //! The frame scheduler. It decides whether a frame is needed and when it starts, and keeps the only list of the frames
 //! that are in flight. A picture that cannot change is drawn once.
 //!
-//! `state` has its records, `jobs` makes the job for a frame, and `seeking` makes the frames on the way to another
-//! time.
+//! `state` has its records, `jobs` makes the job for a frame, `quality` decides how exact that is, and `seeking` makes
+//! the frames on the way to another time.
 
 mod jobs;
+mod quality;
 mod seeking;
 mod state;
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
+use self::quality::AdaptiveScene;
 pub use self::state::{FrameConditions, FrameOutcome};
 use self::state::{FrameReason, Health, InFlight, LastFrame, PendingWork, clears_state};
 use super::input::reads_keyboard;
 use super::input_log::InputRecorder;
+use super::ladder::Ladder;
 use super::pacing::{FrameRates, Pacer};
 use super::transport::RateMeter;
 use super::{OpenShader, Stage};
@@ -26,6 +29,9 @@ use crate::{Frame, Scene};
 /// How long before a frame's expected end the next one starts. That keeps the GPU busy, and starting any earlier would
 /// only make the input older.
 const OVERLAP: Duration = Duration::from_micros(500);
+/// How long a picture has to stand still before it is refined. The steps of a drag come faster than this, so the
+/// picture does not flicker between previews and exact frames.
+const REFINE_DELAY: Duration = Duration::from_millis(120);
 
 /// The scheduling state of one shader. The frames that are stored here list every parameter that is not at its default.
 /// Those that are sent to the render thread leave out the values that are compiled in.
@@ -40,6 +46,10 @@ pub(super) struct FrameScheduler {
     health: Health,
     pacer: Pacer,
     meter: RateMeter,
+    ladder: Ladder,
+    adaptive: AdaptiveScene,
+    /// The frame rate that the newest job was meant to hold.
+    frame_rate: Option<f64>,
     /// Whether the render thread has yet to be given the scene.
     has_new_scene: bool,
     /// Whether the last frame was replayed with the values that it had at its time, which a redo of it keeps.
@@ -55,11 +65,18 @@ impl FrameScheduler {
         self.health = Health::Working;
     }
 
-    /// Notes that a build has ended. Its scene may differ from the last only in its values or its variant.
-    pub fn on_scene_changed(&mut self) {
+    /// Notes that a build has ended. Its scene `looks_the_same` if, for example, it only has values compiled in that
+    /// the last frame already showed.
+    pub fn on_scene_changed(&mut self, looks_the_same: bool) {
         self.cancel_newest_job();
         self.has_new_scene = true;
-        self.request_redo();
+        self.adaptive = AdaptiveScene::NotRequested;
+        self.ladder.on_scene_changed();
+        if looks_the_same && self.health == Health::Working {
+            self.pending.refine = true;
+        } else {
+            self.request_redo();
+        }
     }
 
     /// Notes that the shader's text has changed, so that its state can no longer be reproduced by a replay.
@@ -77,6 +94,7 @@ impl FrameScheduler {
     /// Forgets all that was drawn or is being drawn, because its render thread is gone.
     pub fn forget_frames(&mut self) {
         self.in_flight.clear();
+        self.adaptive = AdaptiveScene::NotRequested;
         self.last = None;
     }
 
@@ -122,7 +140,12 @@ impl OpenShader {
 
         let mut overlap_at = None;
         if let Some(newest) = self.scheduler.in_flight.back() {
-            if newest.reason == FrameReason::Redo && reason != FrameReason::Redo {
+            let is_obsolete = match newest.reason {
+                FrameReason::Redo => !reason.repeats_frame(),
+                FrameReason::Refine => reason != FrameReason::Refine,
+                FrameReason::Advance | FrameReason::Seek => false,
+            };
+            if is_obsolete {
                 self.scheduler.cancel_newest_job();
             }
             // A second frame may join the first only during normal playback, with nothing else changed.
@@ -140,6 +163,9 @@ impl OpenShader {
         } else if conditions.wants_screenshot {
             return Some(self.make_job(&scene, reason, conditions, now));
         } else if !may_start {
+            return None;
+        }
+        if reason == FrameReason::Refine && !self.quality().is_exact() && !self.has_rested(timers, now) {
             return None;
         }
 
@@ -177,7 +203,27 @@ impl OpenShader {
         }
         let has_presses = self.redraws_for_keys(scene) && !self.input.presses_since(newest_frame).is_empty();
         let is_outdated = scheduler.pending.redo || has_presses || scheduler.newest_canvas() != Some(canvas);
-        (is_outdated || self.scale() < 1.0).then_some(FrameReason::Redo)
+        if is_outdated {
+            return Some(FrameReason::Redo);
+        }
+        (scheduler.pending.refine || !self.quality().is_exact()).then_some(FrameReason::Refine)
+    }
+
+    /// Returns whether the last frame is old enough to be refined, and otherwise sets a timer for when it will be.
+    fn has_rested(&self, timers: &mut Timers, now: Instant) -> bool {
+        let Some(last) = &self.scheduler.last else { return true };
+        let rested_at = last.finished_at + REFINE_DELAY;
+        if rested_at > now {
+            timers.set(Timer::Refine, rested_at);
+        }
+        rested_at <= now
+    }
+
+    /// Returns whether the last frame is exact, has rested, and is not about to be replaced.
+    pub fn is_at_rest(&self, canvas: [u32; 2], timers: &mut Timers, now: Instant) -> bool {
+        let Some(scene) = &self.scene else { return false };
+        let is_up_to_date = self.scheduler.in_flight.is_empty() && self.frame_reason(scene, canvas).is_none();
+        is_up_to_date && !self.has_failed() && !self.expects_build() && self.has_rested(timers, now)
     }
 
     /// Returns whether a key draws the last frame again instead of a new one. Keys never advance a paused simulation.
@@ -217,6 +263,11 @@ impl OpenShader {
                 self.scheduler.requeue(&job);
                 self.trigger_events_again(&job, now);
             }
+            FrameOutcome::TimedOut => {
+                self.scheduler.requeue(&job);
+                self.trigger_events_again(&job, now);
+                self.record_timeout(now);
+            }
             FrameOutcome::Failed(error) => {
                 self.scheduler.requeue(&job);
                 // Only a job's last frame can be rolled back, so a replay has to start again from empty buffers.
@@ -224,7 +275,14 @@ impl OpenShader {
                     self.scheduler.last = None;
                 }
                 // The error of a scene that has been replaced is of no interest.
-                if !self.scheduler.has_new_scene {
+                if self.scheduler.has_new_scene {
+                    return Some(false);
+                }
+                if job.is_adaptive {
+                    // If the error is the shader's own, it comes again with every pixel shaded.
+                    self.scheduler.adaptive = AdaptiveScene::Unavailable;
+                    self.trigger_events_again(&job, now);
+                } else {
                     self.scheduler.health = Health::Failed { canvas: job.canvas };
                     self.errors.raise(Stage::Draw, error);
                 }
@@ -241,8 +299,13 @@ impl OpenShader {
         if job.is_recorded {
             self.transport.frame_was_recorded(frame.time);
         }
-        self.scheduler.last = Some(LastFrame { frame, stats });
         self.scheduler.health = Health::Working;
+        self.record_cost(&job, &stats, now);
+        self.scheduler.last = Some(LastFrame {
+            frame,
+            stats,
+            finished_at: now,
+        });
         self.errors.clear(Stage::Draw, &self.source.path);
         if self.is_animating() {
             self.scheduler.meter.count_frame(now);
@@ -301,11 +364,6 @@ impl OpenShader {
         self.scheduler.has_new_scene
     }
 
-    /// Returns the width of the last picture as a fraction of the canvas's.
-    pub fn scale(&self) -> f64 {
-        self.scheduler.last.as_ref().map_or(1.0, |last| last.stats.scale)
-    }
-
     /// Returns the number of the last frame that was drawn.
     pub fn frame_number(&self) -> u32 {
         self.scheduler.last.as_ref().map_or(0, |last| last.frame.number)
@@ -326,6 +384,7 @@ impl FrameScheduler {
         let pending = &mut self.pending;
         pending.advance |= job.reason == FrameReason::Advance;
         pending.redo |= job.reason == FrameReason::Redo;
+        pending.refine |= job.work.refine;
         pending.restart |= job.work.restart;
         pending.seek = pending.seek.or(job.work.seek);
         pending.has_new_code |= job.work.has_new_code;

@@ -17,8 +17,10 @@ pub struct FrameConditions {
     /// Whether the last image is still waiting for the screen or for the video encoder. That is how vsync sets the
     /// pace.
     pub is_output_busy: bool,
-    /// Whether a screenshot is waiting for a frame at full resolution, at a time that `halfshade render` can reproduce.
+    /// Whether a screenshot is waiting for an exact frame, at a time that `halfshade render` can reproduce.
     pub wants_screenshot: bool,
+    /// Whether a tool of the studio shows numbers that are measured on the frames.
+    pub is_measured: bool,
     /// With None, the beat follows the shader's time.
     pub tempo: Option<Tempo>,
 }
@@ -27,6 +29,7 @@ pub struct FrameConditions {
 pub enum FrameOutcome {
     Done(FrameStats),
     Cancelled,
+    TimedOut,
     Failed(Error),
 }
 
@@ -35,10 +38,19 @@ pub enum FrameOutcome {
 pub enum FrameReason {
     /// The time or the input has moved on.
     Advance,
-    /// The last frame has to be drawn again: sharp, at another size, or with other code or values.
+    /// The last frame has to be drawn again, at another size or with other code or values.
     Redo,
+    /// The last frame is up to date, but has to be drawn again to be exact. Any other reason cancels that.
+    Refine,
     /// The shader is on its way to another time.
     Seek,
+}
+
+impl FrameReason {
+    /// Returns whether the last frame is drawn again.
+    pub fn repeats_frame(self) -> bool {
+        matches!(self, Self::Redo | Self::Refine)
+    }
 }
 
 /// Explicit requests for a frame. Playback and input need none.
@@ -46,6 +58,8 @@ pub enum FrameReason {
 pub struct PendingWork {
     pub advance: bool,
     pub redo: bool,
+    /// The last frame has to be drawn with a new scene that looks the same, so a preview would only blur it.
+    pub refine: bool,
     /// The next frame starts with empty buffers.
     pub restart: bool,
     pub seek: Option<SeekTarget>,
@@ -72,6 +86,9 @@ pub struct InFlight {
     pub work: PendingWork,
     pub is_recorded: bool,
     pub is_first_of_scene: bool,
+    pub is_adaptive: bool,
+    /// Whether the ladder chose the job's quality.
+    pub is_from_ladder: bool,
     /// Whether a restart has come since the job started, so that its frames do not belong in the input log.
     pub is_superseded: bool,
     /// When the next job may start although this one has not ended.
@@ -84,6 +101,7 @@ pub struct InFlight {
 pub struct LastFrame {
     pub frame: Frame,
     pub stats: FrameStats,
+    pub finished_at: Instant,
 }
 
 /// Whether the shader can be drawn, judging by its last frame.

@@ -1,7 +1,7 @@
 //! Screenshots and recordings.
 
 use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::rig::{CLOCK, COUNTER, Rig};
 use crate::export::FrameSnapshot;
@@ -21,11 +21,6 @@ fn recording_ten_frames_a_second(shader: &str) -> Rig {
     rig
 }
 
-fn wait_for_file(rig: &mut Rig) -> PathBuf {
-    rig.wait_until(|rig| rig.notice().starts_with("saved "));
-    rig.notice().strip_prefix("saved ").unwrap().into()
-}
-
 /// Returns the red of each frame of a GIF.
 fn reds_in(path: &Path) -> Vec<u8> {
     let mut options = gif::DecodeOptions::new();
@@ -43,7 +38,7 @@ fn a_recording_has_each_frame_once_and_nothing_of_a_pause() {
     rig.execute(ShaderCommand::TogglePause);
     rig.play(0.15);
     rig.execute(Command::ToggleRecording);
-    assert_eq!(reds_in(&wait_for_file(&mut rig)), [1, 2, 3, 4, 5]);
+    assert_eq!(reds_in(&rig.wait_for_file()), [1, 2, 3, 4, 5]);
 }
 
 #[test]
@@ -55,7 +50,7 @@ fn a_recording_drops_no_frame_when_drawing_falls_behind() {
     rig.window.is_visible = true;
     rig.play(0.05);
     rig.execute(Command::ToggleRecording);
-    let reds = reds_in(&wait_for_file(&mut rig));
+    let reds = reds_in(&rig.wait_for_file());
     assert!(
         reds.len() > 2 && reds.iter().copied().eq(1..=reds.len() as u8),
         "{reds:?}"
@@ -81,7 +76,7 @@ fn a_screenshot_leads_back_to_its_frame() {
     rig.play(0.5);
     rig.execute(Command::Screenshot(ScreenshotSize::AsShown));
     let count = rig.red();
-    let screenshot = wait_for_file(&mut rig);
+    let screenshot = rig.wait_for_file();
     let snapshot = FrameSnapshot::read(&screenshot).unwrap();
     assert_eq!(snapshot.frame.number + 1, u32::from(count));
 
@@ -97,6 +92,6 @@ fn a_screenshot_during_a_replay_shows_where_it_ends() {
     rig.execute(ShaderCommand::SetPaused(true));
     rig.session.execute(ShaderCommand::Seek(20.0).into(), rig.now);
     rig.execute(Command::Screenshot(ScreenshotSize::AsShown));
-    let snapshot = FrameSnapshot::read(&wait_for_file(&mut rig)).unwrap();
+    let snapshot = FrameSnapshot::read(&rig.wait_for_file()).unwrap();
     assert_eq!(snapshot.frame.number, 1200);
 }

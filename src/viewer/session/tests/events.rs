@@ -26,6 +26,7 @@ fn paused_event_counter() -> Rig {
 /// Takes the next job from the scheduler, and answers it as the render thread answers a cancelled one.
 fn cancel_next_frame(rig: &mut Rig) {
     let conditions = FrameConditions {
+        is_measured: false,
         canvas: rig.session.canvas(),
         screen_rate: None,
         is_visible: true,

@@ -5,6 +5,8 @@ mod events;
 mod gpu_loss;
 mod pacing;
 mod playlists;
+mod quality;
 mod reloading;
 mod rig;
+mod supersampling;
 mod transport;

@@ -8,15 +8,17 @@ use std::time::{Duration, Instant};
 use tempfile::TempDir;
 
 use crate::diagnostic::{Error, Result};
+use crate::plan::uniforms::TILE_SIDE;
 use crate::render::{ReadbackPool, WeakGpu};
 use crate::viewer::Options;
+use crate::viewer::active_shader::ShaderEvent;
 use crate::viewer::capture::CaptureEvent;
 use crate::viewer::command::{Command, ShaderCommand};
 use crate::viewer::event_sender::EventSender;
 use crate::viewer::gpu_recovery::{GpuOwner, GpuRecovery};
 use crate::viewer::open_shader::OpenShader;
 use crate::viewer::playlist::Transition;
-use crate::viewer::render_thread::Image;
+use crate::viewer::render_thread::{FrameEvent, Image, Quality, RenderEvent};
 use crate::viewer::session::{Session, SessionEvent, WindowState};
 use crate::viewer::timers::Timers;
 use crate::{Gpu, Pixels};
@@ -38,6 +40,9 @@ pub fn showing(channels: &str) -> String {
     format!("void mainImage(out vec4 O, vec2 P) {{ O = vec4({channels}, 255) / 255.; }}\n")
 }
 
+/// Returns the simulated cost of a frame of some quality.
+type CostModel = Box<dyn Fn(Quality) -> Duration>;
+
 pub struct Rig {
     pub session: Session,
     pub window: WindowState,
@@ -45,9 +50,23 @@ pub struct Rig {
     pub now: Instant,
     /// How many frames the video encoder has read from the GPU.
     pub encoded_frames: usize,
+    /// The quality of each frame that has been drawn, in order.
+    pub drawn_qualities: Vec<Quality>,
+    costs: Option<CostModel>,
     recovery: GpuRecovery,
-    events: Receiver<SessionEvent>,
+    /// This comes after the session, so that it is dropped once the session's threads have been told to end.
+    events: EventQueue,
     folder: TempDir,
+}
+
+struct EventQueue(Receiver<SessionEvent>);
+
+impl Drop for EventQueue {
+    /// Waits until every thread has dropped its sender. A thread that is still inside the driver when the last test
+    /// ends would crash the process.
+    fn drop(&mut self) {
+        while self.0.recv_timeout(Duration::from_secs(5)).is_ok() {}
+    }
 }
 
 /// Opens the GPU as the window would, and can pretend that its driver is away.
@@ -68,6 +87,22 @@ impl Rig {
 
     /// Writes `files`, and opens a session whose playlist is the first `shader_count` of them.
     pub fn with_files(files: &[(&str, &str)], shader_count: usize, options: Options) -> Self {
+        let options = Options {
+            // The quality would otherwise depend on how long frames really take.
+            sharp: true,
+            ..options
+        };
+        Self::start(files, shader_count, options, None)
+    }
+
+    /// Writes `files`, and opens a session on the first of them, whose frames report the costs that `costs` gives.
+    pub fn with_costs(files: &[(&str, &str)], options: Options, costs: impl Fn(Quality) -> Duration + 'static) -> Self {
+        Self::start(files, 1, options, Some(Box::new(costs)))
+    }
+
+    fn start(files: &[(&str, &str)], shader_count: usize, options: Options, costs: Option<CostModel>) -> Self {
+        // A canvas of one tile is drawn in one submission, so no frame can reach a time limit on the real clock.
+        let side = if costs.is_some() { TILE_SIDE } else { 8 };
         let folder = tempfile::tempdir().unwrap();
         for (name, text) in files {
             std::fs::write(folder.path().join(name), text).unwrap();
@@ -76,8 +111,6 @@ impl Rig {
         let options = Options {
             shaders: shaders.collect(),
             shots: folder.path().join("shots"),
-            // The resolution would otherwise depend on how long frames really take.
-            sharp: true,
             mute: true,
             ..options
         };
@@ -90,7 +123,7 @@ impl Rig {
         let mut rig = Self {
             session,
             window: WindowState {
-                size: [8, 8],
+                size: [side; 2],
                 is_visible: true,
                 ..WindowState::default()
             },
@@ -102,8 +135,10 @@ impl Rig {
             },
             now,
             encoded_frames: 0,
+            drawn_qualities: Vec::new(),
+            costs,
             recovery: GpuRecovery::default(),
-            events,
+            events: EventQueue(events),
             folder,
         };
         rig.settle();
@@ -164,13 +199,34 @@ impl Rig {
                 return;
             }
             assert!(start.elapsed() < TIMEOUT, "waited in vain: {:?}", self.shader().error());
-            if let Ok(event) = self.events.recv_timeout(Duration::from_millis(20)) {
-                if matches!(event, SessionEvent::Capture(CaptureEvent::FrameTaken(_))) {
-                    self.encoded_frames += 1;
-                }
+            if let Ok(mut event) = self.events.0.recv_timeout(Duration::from_millis(20)) {
+                self.intercept(&mut event);
                 self.session.on_event(event, self.now);
             }
         }
+    }
+
+    /// Counts the frames that an event reports, and gives them their simulated costs.
+    fn intercept(&mut self, event: &mut SessionEvent) {
+        match event {
+            SessionEvent::Capture(CaptureEvent::FrameTaken(_)) => self.encoded_frames += 1,
+            SessionEvent::Shader(_, ShaderEvent::Render(RenderEvent::Frame(_, FrameEvent::Done(drawn)))) => {
+                let stats = &mut drawn.stats;
+                self.drawn_qualities.push(stats.quality);
+                if let Some(costs) = &self.costs {
+                    stats.cost = Some(costs(stats.quality));
+                    stats.compile_time = Duration::ZERO;
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Waits for a capture to be saved, and returns its path.
+    #[track_caller]
+    pub fn wait_for_file(&mut self) -> PathBuf {
+        self.wait_until(|rig| rig.notice().starts_with("saved "));
+        self.notice().strip_prefix("saved ").unwrap().into()
     }
 
     /// Waits for a file's change to be seen, built and drawn in this colour.
@@ -220,6 +276,7 @@ impl Rig {
         let blender = session.gpu.as_ref().and_then(|gpu| gpu.blender.as_ref());
         let outgoing = session.transition.outgoing();
         is_working(&session.current.shader)
+            || session.current.shader.is_building_adaptive()
             || outgoing.is_some_and(|outgoing| outgoing.shader.frames_in_flight() > 0)
             || is_blending
             || blender.is_some_and(|blender| blender.is_building())
@@ -277,9 +334,14 @@ fn open_gpu() -> Gpu {
     gpu
 }
 
-fn color_of(image: &Image) -> [u8; 3] {
+pub fn pixels_of(image: &Image) -> Vec<u8> {
     match image.read(&ReadbackPool::new(1)).unwrap().pixels {
-        Pixels::Bytes(bytes) => [bytes[0], bytes[1], bytes[2]],
+        Pixels::Bytes(bytes) => bytes,
         Pixels::Floats(_) => panic!("an image holds bytes"),
     }
+}
+
+fn color_of(image: &Image) -> [u8; 3] {
+    let bytes = pixels_of(image);
+    [bytes[0], bytes[1], bytes[2]]
 }
