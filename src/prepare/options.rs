@@ -31,7 +31,7 @@ pub enum Shading {
     Adaptive,
 }
 
-/// How to build a [`Scene`].
+/// How to build a [`Scene`](crate::Scene).
 #[derive(Clone, Debug)]
 pub struct SceneOptions {
     /// How passes run.

@@ -42,7 +42,7 @@ fn a_very_slow_frame_blocks_neither_keys_nor_resizing_nor_a_reload() {
 #[test]
 fn resolution_drops_while_playing_and_is_full_in_captures_and_when_paused() {
     // While the button is held, frames are too slow at all but the smallest size, so the resolution stays low.
-    let work = busy_loop("(iResolution.x > 60. && iMouse.z > 0. ? 60000 : 0)");
+    let work = busy_loop("(iResolution.x > 60. && iMouse.z > 0. ? 3000 : 0)");
     let disc = "step(distance(P, iMouse.xy), iResolution.y / 8.)";
     let folder = Folder::new();
     folder.write(
