@@ -25,7 +25,7 @@ fn folder_with(shader: &str) -> Folder {
     folder
 }
 
-/// The same frame with both kinds of shading.
+/// One frame, rendered once with full shading and once with adaptive shading.
 struct Comparison {
     full: RgbImage,
     adaptive: RgbImage,
