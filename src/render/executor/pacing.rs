@@ -49,14 +49,15 @@ fn greatest_common_divisor(a: u32, b: u32) -> u32 {
 #[derive(Clone, Copy, Debug)]
 pub struct TilePace {
     pub tiles_per_slice: u32,
-    fastest_run: Duration,
+    /// The time that a run takes however few tiles it has. It includes waiting for other users of the GPU.
+    fixed_cost: Duration,
 }
 
 impl Default for TilePace {
     fn default() -> Self {
         Self {
             tiles_per_slice: FIRST_TILES,
-            fastest_run: Duration::MAX,
+            fixed_cost: Duration::MAX,
         }
     }
 }
@@ -69,9 +70,12 @@ impl TilePace {
 
     /// Updates the estimate with the time that a run of `tiles` took.
     pub fn record(&mut self, tiles: u32, took: Duration, slice: Duration) {
-        // A few tiles leave a GPU mostly idle, so if even they overrun the slice, more of them cost little more.
-        self.fastest_run = self.fastest_run.min(took);
-        let target_time = slice.max(self.fastest_run.mul_f64(1.5));
+        // A few tiles leave a GPU mostly idle, so their time is the current fixed cost. If even that overruns the
+        // slice, more tiles cost little more.
+        if tiles <= FIRST_TILES || took < self.fixed_cost {
+            self.fixed_cost = took;
+        }
+        let target_time = slice.max(self.fixed_cost.mul_f64(1.5));
         let fitting = (f64::from(tiles) * target_time.div_duration_f64(took)).ceil() as u32;
         // The short last run of a target says little about how many tiles would fit.
         if tiles >= self.tiles_per_slice || took > target_time {
@@ -139,6 +143,18 @@ mod tests {
     #[test]
     fn runs_of_tiles_settle_at_the_slice() {
         assert!((40..=41).contains(&settle(|tiles| Duration::from_millis(tiles.into()))));
+    }
+
+    #[test]
+    fn runs_do_not_shrink_to_one_tile_when_another_program_starts_to_use_the_gpu() {
+        let mut pace = TilePace::default();
+        for waiting_time in [Duration::ZERO, 5 * SLICE] {
+            for _ in 0..40 {
+                let tiles = pace.tiles_per_slice;
+                pace.record(tiles, waiting_time + Duration::from_millis(tiles.into()), SLICE);
+            }
+        }
+        assert!((90..=120).contains(&pace.tiles_per_slice), "{pace:?}");
     }
 
     #[test]

@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::process::{Command, Stdio};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::display::Process;
 use super::harness::*;
@@ -12,6 +13,13 @@ const SERVER_VARIABLE: &str = "JACK_DEFAULT_SERVER";
 /// Returns a JACK server name that is unique to this test.
 fn server_name(folder: &Folder) -> String {
     format!("halfshade{}", folder.path("").file_name().unwrap().display())
+}
+
+/// Makes the calling test the only one that uses JACK. The name of a client's socket does not include the server's
+/// name, so two clients of one name that open at the same moment take each other's socket, and hang.
+fn lock_jack() -> MutexGuard<'static, ()> {
+    static JACK: Mutex<()> = Mutex::new(());
+    JACK.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 struct JackServer(Process);
@@ -91,6 +99,7 @@ fn open<'a>(folder: &'a Folder, options: &str) -> Viewer<'a> {
 
 #[test]
 fn bindings_in_comments_work_and_survive_a_controller_reconnect_and_a_server_restart() {
+    let _jack = lock_jack();
     let folder = Folder::new();
     let parameters = "#define GAIN 0. // [0, 254] cc 21\n#define FAR 1. // [1, 10000] cc 21 channel 2
         const vec3 TINT = vec3(0); // [color] cc 30\nconst bool FLASH = false; // [false, true] note 36\n";
@@ -124,6 +133,7 @@ fn bindings_in_comments_work_and_survive_a_controller_reconnect_and_a_server_res
 
 #[test]
 fn a_clicked_slider_learns_a_knob_and_write_saves_it() {
+    let _jack = lock_jack();
     let folder = Folder::new();
     let shader = |line| {
         format!(

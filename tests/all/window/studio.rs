@@ -1,5 +1,7 @@
 //! The studio's sliders, timeline and passes.
 
+use std::time::Instant;
+
 use super::harness::*;
 use super::widgets::open;
 use crate::support::{Folder, glsl};
@@ -59,6 +61,7 @@ fn a_value_lasts_until_its_default_is_edited_and_is_written_back() {
     folder.write("a.glsl", tinted_shader("#define X .4 // [0, 1]"));
     viewer.wait_for_viewport_color([0, 102, 255]);
     viewer.press("ctrl+i");
+    viewer.wait_for_pixels("the studio", |pixels| pixels[(636, 350)].0 != [0, 102, 255]);
     viewer.drag("X slider", 300);
     viewer.wait_for_viewport_color([0, 255, 255]);
     std::fs::hard_link(folder.path("a.glsl"), folder.path("link.glsl")).unwrap();
@@ -103,24 +106,25 @@ fn scrubbing_and_stepping_replay_a_shader_with_state() {
     viewer.wait_for_viewport_color([20, 19, 255]);
 }
 
+/// The session's tests check the exact times, on a fake clock.
 #[test]
-fn a_loop_range_repeats_and_speed_scales_the_clock() {
+fn speed_scales_the_clock_and_a_loop_range_keeps_it_inside() {
     let folder = counter_shader();
     let viewer = open(&folder, "--paused");
-    viewer.click("loop");
-    viewer.type_into("Speed", "4");
+    viewer.type_into("Speed", "100");
+    let start = Instant::now();
     viewer.press("ctrl+p");
-    let tenths = |pixels: &image::RgbImage| {
-        let tenths = pixels[(140, 164)][1];
-        assert!(tenths <= 50);
-        tenths
-    };
-    viewer.wait_for_pixels("the loop's end", |pixels| tenths(pixels) > 25);
-    let after_wrap = viewer.wait_for_pixels("its start", |pixels| tenths(pixels) < 25)[(140, 164)];
-    assert!(
-        after_wrap[0] < after_wrap[1].max(4),
-        "at four times the speed, a frame is more than a tenth: {after_wrap:?}"
-    );
+    viewer.wait_for_pixels("25 seconds to pass", |pixels| pixels[(140, 164)][1] == 255);
+    assert!(viewer.pause() > start.elapsed().as_secs_f64());
+
+    viewer.click("Restart");
+    viewer.wait_for_viewport_color([1, 0, 255]);
+    viewer.click("loop");
+    viewer.click("Play");
+    wait_grace_period();
+    viewer.click("Pause");
+    viewer.wait_for_title("paused at ");
+    viewer.wait_for_pixels("a time in the loop", |pixels| pixels[(140, 164)][1] <= 50);
 }
 
 #[test]

@@ -90,6 +90,18 @@ fn a_loop_goes_back_to_its_start() {
 }
 
 #[test]
+fn speed_scales_the_clock_inside_a_loop() {
+    let mut rig = Rig::open(CLOCK, Options::default());
+    rig.execute(ShaderCommand::SetLoop(Some(LoopRange { start: 0.0, end: 4.0 })));
+    rig.execute(ShaderCommand::SetSpeed(4.0));
+    rig.play(0.5);
+    // At this speed, the last frame may be up to 0.07 s old.
+    assert!((19..=20).contains(&rig.red()), "{}", rig.red());
+    rig.play(0.8);
+    assert!((11..=12).contains(&rig.red()), "{}", rig.red());
+}
+
+#[test]
 fn a_changed_parameter_restarts_only_the_buffer_that_asks_for_it() {
     let accumulator = "#iChannel0 \"self\"
 #iRestart
