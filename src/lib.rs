@@ -73,6 +73,7 @@ mod syntax;
 #[cfg(feature = "app")]
 mod terminal;
 mod threads;
+mod user_folders;
 #[cfg(feature = "app")]
 mod viewer;
 

@@ -15,7 +15,10 @@ use crate::formats::{self, gallery_name};
 use crate::media::audio::device::AudioInput;
 use crate::project::inspection::Inspection;
 use crate::syntax::files;
-use crate::{Footage, LoadOptions, Project, SceneOptions, Sensor, Setting, disk, interrupt, limits, terminal, viewer};
+use crate::{
+    Footage, LoadOptions, Project, SceneOptions, Sensor, Setting, disk, interrupt, limits, terminal, user_folders,
+    viewer,
+};
 
 const SIZE_HELP: &str =
     "Fix the resolution of the canvas, in physical pixels [default: the input's size, or else the window's]";
@@ -34,6 +37,15 @@ pub struct View {
     /// Start with the studio shown, which has sliders, a timeline and debugging tools
     #[arg(long, help_heading = heading::WINDOW)]
     studio: bool,
+    /// Start with the editor shown and focused
+    #[arg(long, help_heading = heading::WINDOW)]
+    edit: bool,
+    /// Compare the shader with this one, with a wipe or an amplified difference
+    #[arg(long, value_name = "SHADER", help_heading = heading::WINDOW)]
+    compare: Option<PathBuf>,
+    /// Do not keep the saved versions of the shader in its history
+    #[arg(long, help_heading = heading::WINDOW)]
+    no_history: bool,
     /// Start paused
     #[arg(long, help_heading = heading::WINDOW)]
     paused: bool,
@@ -94,6 +106,9 @@ impl View {
     /// Converts the arguments to the window's options. Errors in the arguments are found here, before a window opens.
     fn into_viewer_options(self) -> Result<viewer::Options> {
         let playlist = self.collect_playlist()?;
+        if let Some(other) = &self.compare {
+            check_shader_is_readable(other, true)?;
+        }
         let mut load = self
             .loading
             .load_options_with_inputs(&self.loading.inputs, self.frame.fps)?;
@@ -136,6 +151,11 @@ impl View {
             mouse: self.frame.mouse,
             date: self.frame.date,
             shots: self.shots.unwrap_or_default(),
+            new_files: PathBuf::new(),
+            data_folder: user_folders::data(),
+            keeps_history: !self.no_history,
+            compare: self.compare,
+            edit: self.edit,
             on_top: self.on_top,
             paused: self.paused,
             sharp: self.sharp,

@@ -27,6 +27,8 @@ pub(crate) mod parameters;
 mod plain;
 pub(crate) mod shadertoy;
 mod site_media;
+#[cfg(feature = "app")]
+pub(crate) mod starters;
 
 use self::context::LoadContext;
 pub(crate) use self::gallery::gallery_name;

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use crate::limits;
 use crate::media::Footage;
 use crate::project::Setting;
+use crate::{limits, user_folders};
 
 /// A program whose shaders cannot always be recognised from their source, because they can look like Shadertoy's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,6 +101,5 @@ pub enum Fit {
 
 /// Returns the folder in the user's data directory that is always searched for copies of Shadertoy's media.
 pub(crate) fn default_media_folder() -> Option<PathBuf> {
-    let directories = directories::ProjectDirs::from("", "", "halfshade")?;
-    Some(directories.data_dir().join("media"))
+    Some(user_folders::data()?.join("media"))
 }

@@ -5,12 +5,11 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use crate::user_folders;
+
 /// Returns the folder for this version's copies, in the user's cache folder or else the temporary folder.
 fn folder() -> PathBuf {
-    let cache = match directories::ProjectDirs::from("", "", "halfshade") {
-        Some(folders) => folders.cache_dir().to_owned(),
-        None => std::env::temp_dir().join("halfshade"),
-    };
+    let cache = user_folders::cache().unwrap_or_else(|| std::env::temp_dir().join("halfshade"));
     cache.join(concat!("library-", env!("CARGO_PKG_VERSION")))
 }
 

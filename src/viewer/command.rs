@@ -131,6 +131,13 @@ pub struct MidiLearnTarget {
 #[derive(Clone, Debug)]
 pub enum WindowCommand {
     ToggleStudio,
+    ToggleEditor,
+    /// Opens a shader with the editor shown and focused.
+    OpenInEditor(PathBuf),
+    /// Replaces the contents of files with those of an earlier version, as a step that the editor can undo.
+    RestoreFiles(Vec<RestoredFile>),
+    /// Takes the last `RestoreFiles` back.
+    UndoRestore,
     /// Shows the studio with a probe of this line.
     Probe(Line),
     ToggleHelp,
@@ -138,6 +145,14 @@ pub enum WindowCommand {
     ToggleOnTop,
     /// Opens the shader in the clipboard.
     Paste,
+}
+
+/// One file of an earlier version of a shader.
+#[derive(Clone, Debug)]
+pub struct RestoredFile {
+    /// The path of the user's own file.
+    pub path: PathBuf,
+    pub contents: Vec<u8>,
 }
 
 impl From<ShaderCommand> for Command {

@@ -12,12 +12,13 @@ mod app;
 mod builder;
 mod capture;
 mod command;
-mod editor;
+mod editor_link;
 mod event_sender;
 mod fonts;
 mod gpu_recovery;
 mod jobs;
 mod keep_awake;
+mod new_files;
 mod open_shader;
 mod options;
 mod pasting;
@@ -58,7 +59,7 @@ pub fn run(options: Options) -> Result<()> {
     };
     let events = EventSender::to_event_loop(&event_loop);
     if options.follows_editor {
-        editor::follow(events.wrapping(Event::Command));
+        editor_link::follow(events.wrapping(Event::Command));
     }
     interrupt::survive_file_size_limit();
     quit_on_interrupt(events.wrapping(Event::Command));

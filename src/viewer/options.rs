@@ -29,6 +29,16 @@ pub struct Options {
     pub date: Option<jiff::civil::DateTime>,
     /// The folder for screenshots and recordings.
     pub shots: PathBuf,
+    /// The folder for new shaders, pasted shaders and copies of gallery scenes.
+    pub new_files: PathBuf,
+    /// The folder for unsaved text, the list of recent files and the history. With None, none of them is kept.
+    pub data_folder: Option<PathBuf>,
+    /// Whether each saved version of a shader is added to its history.
+    pub keeps_history: bool,
+    /// The shader that the first shader is compared with.
+    pub compare: Option<PathBuf>,
+    /// Whether the editor is shown and focused at the start.
+    pub edit: bool,
     pub on_top: bool,
     pub paused: bool,
     /// Whether to shade every pixel of the canvas even if the frame rate drops.

@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::support::repository;
 
 /// The modules that every folder may use without listing them.
-const COMMON: [&str; 2] = ["diagnostic", "limits"];
+const COMMON: [&str; 3] = ["diagnostic", "limits", "user_folders"];
 /// The crates that a folder may use only if its row lists them.
 const GUARDED_CRATES: [&str; 5] = ["naga", "wgpu", "winit", "egui", "clap"];
 

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use directories::ProjectDirs;
 
 use crate::cli::help::heading;
 use crate::diagnostic::Result;
@@ -47,12 +46,11 @@ pub struct CompileArguments {
 impl CompileArguments {
     /// Returns the options for building a scene, with the pipeline cache in the user's cache folder.
     pub fn scene_options(&self) -> SceneOptions {
-        let user_folders = ProjectDirs::from("", "", "halfshade");
         SceneOptions {
             path: self.path,
             loop_budget: self.loop_budget,
             allowed: self.allow.clone(),
-            cache_folder: user_folders.map(|folders| folders.cache_dir().join("pipelines")),
+            cache_folder: crate::user_folders::cache().map(|cache| cache.join("pipelines")),
             dump_folder: self.dump.clone(),
             ..SceneOptions::default()
         }

@@ -47,7 +47,7 @@ impl Session {
             }
             Command::OpenFile(path) => self.open_file(path, now),
             Command::OpenText(text) => {
-                let path = pasting::save(&text, &self.folder.resolve(Path::new("")))?;
+                let path = pasting::save(&text, &self.folder.resolve(&self.options.new_files))?;
                 terminal::print_written_path(&path);
                 self.notify_saved(&path, now);
                 self.open_file(path, now);

@@ -149,6 +149,8 @@ impl Windows {
         let window = Arc::clone(&self.main.window);
         match command {
             WindowCommand::ToggleStudio => self.show_studio(!self.studio.is_shown),
+            WindowCommand::ToggleEditor | WindowCommand::RestoreFiles(_) | WindowCommand::UndoRestore => {}
+            WindowCommand::OpenInEditor(path) => return Some(Command::OpenFile(path)),
             WindowCommand::Probe(line) => {
                 self.show_studio(true);
                 return Some(self.studio.probe(&session.current().shader, line));

@@ -20,6 +20,8 @@ pub static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::new(None).expect("the test
 /// A temporary folder to run the binary in. It is deleted when the test ends.
 pub struct Folder {
     directory: tempfile::TempDir,
+    /// The user's data folder for every process that runs here. It lies outside, so that listings do not show it.
+    user_data: tempfile::TempDir,
     uses_shared_compiler: bool,
 }
 
@@ -35,6 +37,7 @@ impl Folder {
     pub fn new() -> Self {
         Self {
             directory: tempfile::tempdir().unwrap(),
+            user_data: tempfile::tempdir().unwrap(),
             uses_shared_compiler: true,
         }
     }
@@ -49,6 +52,11 @@ impl Folder {
 
     pub fn path(&self, name: &str) -> PathBuf {
         self.directory.path().join(name)
+    }
+
+    /// Returns a path in halfshade's data folder, which holds the history and unsaved text.
+    pub fn data_path(&self, name: &str) -> PathBuf {
+        self.user_data.path().join("halfshade").join(name)
     }
 
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> &Self {
@@ -80,7 +88,7 @@ impl Folder {
         let mut command = Command::new(env!("CARGO_BIN_EXE_halfshade"));
         command
             .current_dir(self.directory.path())
-            .env("XDG_DATA_HOME", self.path("data"));
+            .env("XDG_DATA_HOME", self.user_data.path());
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
         let missing_bus = format!("unix:path={}", self.path("no-bus").display());
         command.env("DBUS_SESSION_BUS_ADDRESS", missing_bus);
