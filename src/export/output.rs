@@ -106,7 +106,7 @@ impl Output {
     /// Renames the finished file to the first of `names` that does not exist, and returns that name. If the rename
     /// fails, the file is kept under a fallback name, which the error gives.
     ///
-    /// `names` must be an endless series of paths in the destination's folder.
+    /// `names` must be paths in the destination's folder.
     pub fn keep_as_new(self, names: impl IntoIterator<Item = PathBuf>) -> Result<PathBuf> {
         rename_to_first_free(self.part, names).map_err(|failure| keep_after_failed_rename(failure, &self.path))
     }

@@ -11,7 +11,7 @@ mod background;
 mod checker;
 mod diagnostics;
 mod documents;
-mod features;
+pub mod features;
 mod library_copy;
 mod positions;
 mod preview;

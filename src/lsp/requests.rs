@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::features::{Completions, FileView, Item, ItemKind};
+use super::features::{Completions, FileView, Item, ItemKind, matches_fuzzily};
 use super::library_copy;
 use super::positions::{LineIndex, location_to_range};
 use super::responses::RequestError;
@@ -105,23 +105,13 @@ fn lsp_symbol_kind(kind: ItemKind) -> u8 {
 fn completions(query: &Query) -> Result<Value, RequestError> {
     let Completions { replaced, mut items } = query.view.completions(query.offset()?);
     let typed = &query.view.text[replaced.clone()];
+    // Most of a response's time depends on its length. No editor's own matching is looser, so nothing is lost.
     items.retain(|item| matches_fuzzily(&item.label, typed));
     let range = query.lines.range(replaced);
     Ok(items
         .into_iter()
         .map(|item| completion_item(item, &range, &query.lines))
         .collect())
-}
-
-/// Returns whether `label` contains the letters of `typed` in order, ignoring case.
-///
-/// Completions are filtered with this because most of a response's time depends on its length. No editor's own matching
-/// is looser, so nothing that it would show is lost.
-fn matches_fuzzily(label: &str, typed: &str) -> bool {
-    let mut letters = label.chars();
-    typed
-        .chars()
-        .all(|wanted| letters.any(|letter| letter.eq_ignore_ascii_case(&wanted)))
 }
 
 /// Converts an item to an LSP `CompletionItem` that replaces `range`, and inserts the item's `#include` if it has one.

@@ -33,6 +33,23 @@ pub struct ShaderSource {
     pub folder: WorkingFolder,
 }
 
+impl ShaderSource {
+    /// Returns the source with paths that lead where the user meant them to.
+    pub fn resolved(&self) -> Self {
+        let mut source = self.clone();
+        let load = &mut source.load;
+        for paths in [&mut load.textures, &mut load.include_folders, &mut load.media_folders] {
+            for path in paths.iter_mut().filter(|path| !is_stock_name(path)) {
+                *path = self.folder.resolve(path);
+            }
+        }
+        if gallery_name(&source.path).is_none() {
+            source.path = self.folder.resolve(&source.path);
+        }
+        source
+    }
+}
+
 /// Everything besides the shader's text that decides what a build makes.
 #[derive(Clone, Default, PartialEq)]
 pub struct BuildSettings {
@@ -293,17 +310,8 @@ impl BuildRequest {
 
     /// Returns the source with the values to compile in, and with paths that lead where the user meant them to.
     fn resolved_source(&self) -> ShaderSource {
-        let mut source = self.source.clone();
-        let load = &mut source.load;
-        load.settings = self.settings.values.clone();
-        for paths in [&mut load.textures, &mut load.include_folders, &mut load.media_folders] {
-            for path in paths.iter_mut().filter(|path| !is_stock_name(path)) {
-                *path = source.folder.resolve(path);
-            }
-        }
-        if gallery_name(&source.path).is_none() {
-            source.path = source.folder.resolve(&source.path);
-        }
+        let mut source = self.source.resolved();
+        source.load.settings = self.settings.values.clone();
         source
     }
 

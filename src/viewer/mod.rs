@@ -12,6 +12,7 @@ mod app;
 mod builder;
 mod capture;
 mod command;
+mod editor;
 mod editor_link;
 mod event_sender;
 mod fonts;

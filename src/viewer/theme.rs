@@ -5,6 +5,8 @@ use egui::{Color32, CornerRadius, FontId, Stroke, TextStyle, vec2};
 
 /// The background of panels and pop-ups.
 pub const PANEL: Color32 = Color32::from_rgb(22, 24, 29);
+/// The background of the editor while it lies over the picture.
+pub const VEIL: Color32 = Color32::from_black_alpha(50);
 /// The background of plots, thumbnails and text fields.
 pub const INSET: Color32 = Color32::from_rgb(13, 14, 18);
 /// The background of a button at rest, and the colour of separators.

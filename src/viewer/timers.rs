@@ -13,6 +13,8 @@ pub enum Timer {
     Frame,
     /// A parameter has rested long enough to be compiled in.
     ParameterRest,
+    /// The editor's text has rested long enough to be built.
+    TypingPause,
     /// The picture has rested long enough to be refined.
     Refine,
     /// The studio may read the frame again.

@@ -13,7 +13,6 @@ pub fn open(path: &Path) -> io::Result<File> {
     const ATTEMPTS: u32 = 20;
     const PAUSE: std::time::Duration = std::time::Duration::from_millis(10);
 
-    let is_busy = |lease: io::Result<()>| lease.is_err_and(|error| error.kind() == io::ErrorKind::WouldBlock);
     for _ in 0..ATTEMPTS {
         let file = for_writing().open(path)?;
         // Any other failure means that leases are not to be had, as on a network share or in another user's file.
@@ -23,12 +22,28 @@ pub fn open(path: &Path) -> io::Result<File> {
         drop(file);
         std::thread::sleep(PAUSE);
     }
-    // A program keeps the file open. That is harmless if it only reads, as a pager does, and a read lease tells.
-    let has_writer = is_busy(take_lease(&File::open(path)?, libc::F_RDLCK));
-    if has_writer {
+    // A program keeps the file open. That is harmless if it only reads, as a pager does.
+    if has_writer(path)? {
         return Err(io::Error::other("another program has it open for writing"));
     }
     for_writing().open(path)
+}
+
+/// Returns whether another program has the file open for writing, which is when a read lease is refused.
+#[cfg(target_os = "linux")]
+pub fn has_writer(path: &Path) -> io::Result<bool> {
+    Ok(is_busy(take_lease(&File::open(path)?, libc::F_RDLCK)))
+}
+
+/// Returns false, since macOS has no way to tell whether another program has the file open for writing.
+#[cfg(target_os = "macos")]
+pub fn has_writer(_path: &Path) -> io::Result<bool> {
+    Ok(false)
+}
+
+#[cfg(target_os = "linux")]
+fn is_busy(lease: io::Result<()>) -> bool {
+    lease.is_err_and(|error| error.kind() == io::ErrorKind::WouldBlock)
 }
 
 /// Takes a lease of this kind, which ends when the file is closed.

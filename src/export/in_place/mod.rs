@@ -12,6 +12,8 @@ use std::path::Path;
 
 use tempfile::NamedTempFile;
 
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+pub use self::lock::has_writer;
 use super::output::with_outcome;
 use crate::diagnostic::{Error, Result};
 use crate::disk::{CHANGED_SINCE_READ, FileChange, parent_folder};

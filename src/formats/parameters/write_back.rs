@@ -158,7 +158,7 @@ fn format_range_comment(parameter: &Parameter) -> String {
 
 /// Returns the edits that overwrite the literals of `declaration` with the parameter's current value. Components that
 /// have their default keep their spelling. Fails if the value has changed and the declaration has no literals.
-fn literal_edits(parameter: &Parameter, declaration: &ParameterDeclaration) -> Result<Vec<Edit>> {
+pub fn literal_edits(parameter: &Parameter, declaration: &ParameterDeclaration) -> Result<Vec<Edit>> {
     let Parameter {
         name, default, value, ..
     } = parameter;

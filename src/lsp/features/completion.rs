@@ -298,3 +298,11 @@ fn swizzle_candidates(width: usize, typed: &str) -> Vec<String> {
     swizzles.dedup();
     swizzles
 }
+
+/// Returns whether `label` contains the letters of `typed` in order, ignoring case.
+pub fn matches_fuzzily(label: &str, typed: &str) -> bool {
+    let mut letters = label.chars();
+    typed
+        .chars()
+        .all(|wanted| letters.any(|letter| letter.eq_ignore_ascii_case(&wanted)))
+}

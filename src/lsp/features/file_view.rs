@@ -23,8 +23,11 @@ pub struct FileView<'a> {
 impl<'a> FileView<'a> {
     /// Returns a view of the file at `path`, or `None` if it could not be read or no pass has it as source code.
     pub fn new(loaded: &'a LoadResult, path: &Path) -> Option<Self> {
-        let project = &loaded.project;
-        let file = loaded.file_at(path)?;
+        Self::of_file(&loaded.project, loaded.file_at(path)?)
+    }
+
+    /// Returns a view of one of the sources of `project`, or `None` if no pass has it as source code.
+    pub fn of_file(project: &'a Project, file: FileId) -> Option<Self> {
         let pass = passes_reading(project, file).last()?;
         Some(Self {
             project,

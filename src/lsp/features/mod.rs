@@ -15,7 +15,8 @@ mod rename;
 mod uses;
 pub mod vertex;
 
-pub use self::completion::Completions;
+pub use self::completion::{Completions, matches_fuzzily};
+pub use self::describing::CallInfo;
 pub use self::file_view::FileView;
 pub use self::item::{Item, ItemKind};
 pub use self::loading::{is_source_file, load, warm_up};

@@ -13,6 +13,7 @@ use winit::window::WindowId;
 
 use super::Options;
 use super::command::Command;
+use super::editor::EditorEvent;
 use super::event_sender::EventSender;
 use super::gpu_recovery::GpuRecovery;
 use super::remote::Remote;
@@ -27,6 +28,7 @@ pub enum Event {
     Command(Command),
     Session(SessionEvent),
     Presenter(PresenterEvent),
+    Editor(EditorEvent),
     /// Something is due, such as a timer or a message from OSC or MIDI.
     Wake,
 }
@@ -73,7 +75,9 @@ impl App {
         let session_events = self.events.wrapping(Event::Session);
         let mut session = Session::new(Arc::clone(&self.options), session_events, self.launched_at);
         let presenter_events = self.events.wrapping(Event::Presenter);
-        let windows = Windows::open(event_loop, Arc::clone(&self.options), presenter_events, &mut session)?;
+        let editor_events = self.events.wrapping(Event::Editor);
+        let options = Arc::clone(&self.options);
+        let windows = Windows::open(event_loop, options, presenter_events, editor_events, &mut session)?;
         Ok(Running {
             session,
             windows,
@@ -119,8 +123,8 @@ impl Running {
     fn execute(&mut self, commands: impl IntoIterator<Item = Command>, now: Instant) {
         for command in commands {
             let for_session = match command {
-                Command::Window(command) => self.windows.execute(command, &self.session),
-                command => Some(command),
+                Command::Window(command) => self.windows.execute(command, &self.session, now),
+                command => self.windows.intercept(command, now),
             };
             if let Some(command) = for_session {
                 self.session.execute(command, now);
@@ -133,6 +137,8 @@ impl Running {
             let commands = remote.take_commands(timers, now);
             self.execute(commands, now);
         }
+        let commands = self.windows.update_editor(&self.session, timers, now);
+        self.execute(commands, now);
         self.recovery.update(&mut self.session, &mut self.windows, timers, now);
         let window_state = self.windows.state(&self.session, timers, now);
         self.session.update(window_state, timers, now);
@@ -170,6 +176,7 @@ impl ApplicationHandler<Event> for App {
                 Event::Command(command) => running.execute([command], now),
                 Event::Session(event) => running.session.on_event(event, now),
                 Event::Presenter(event) => running.windows.on_presenter_event(event, &mut running.session, now)?,
+                Event::Editor(event) => running.windows.on_editor_event(event, now),
                 Event::Wake => {}
             }
             Ok(())

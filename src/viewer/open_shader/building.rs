@@ -86,6 +86,7 @@ impl OpenShader {
     pub fn use_editor_text(&mut self, text: &EditorText) {
         self.source.load.unsaved = text.unsaved.clone();
         self.source.load.include_folders = text.include_folders.clone();
+        self.errors.is_quiet = !text.unsaved.is_empty() && !self.options.follows_editor;
         self.reload();
     }
 
@@ -119,6 +120,11 @@ impl OpenShader {
             BuildState::Running { since } => Some(since),
             _ => None,
         }
+    }
+
+    /// Returns whether a build is running, or has been asked for.
+    pub fn has_pending_build(&self) -> bool {
+        matches!(self.builds.state, BuildState::Requested | BuildState::Running { .. })
     }
 
     /// Returns whether a build is running, or will start once the parameters have rested.

@@ -16,6 +16,8 @@ pub enum Stage {
 
 #[derive(Default)]
 pub struct Errors {
+    /// Whether nothing is printed. The built-in editor shows the errors of its unsaved text itself.
+    pub is_quiet: bool,
     current: Option<(Stage, Error)>,
     /// The warnings of the last good build, which the next build does not repeat.
     printed_warnings: HashSet<String>,
@@ -33,7 +35,7 @@ impl Errors {
             return;
         }
         if self.current() != Some(&error) {
-            terminal::print_notice(&error);
+            self.print(&error);
         }
         self.current = Some((stage, error));
     }
@@ -42,7 +44,7 @@ impl Errors {
     pub fn clear(&mut self, stage: Stage, path: &Path) {
         if self.current.as_ref().is_some_and(|(origin, _)| *origin == stage) {
             self.current = None;
-            terminal::print_notice(format!("{}: ok", printable(&path.to_string_lossy())));
+            self.print(format!("{}: ok", printable(&path.to_string_lossy())));
         }
     }
 
@@ -52,10 +54,16 @@ impl Errors {
         for warning in scene.project.warnings.iter().chain(scene.warnings()) {
             let text = warning.to_string();
             if !self.printed_warnings.contains(&text) {
-                terminal::print_notice(&text);
+                self.print(&text);
             }
             warnings.insert(text);
         }
         self.printed_warnings = warnings;
+    }
+
+    fn print(&self, message: impl std::fmt::Display) {
+        if !self.is_quiet {
+            terminal::print_notice(message);
+        }
     }
 }

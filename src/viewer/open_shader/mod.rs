@@ -130,6 +130,10 @@ impl OpenShader {
         &self.options
     }
 
+    pub fn source(&self) -> &ShaderSource {
+        &self.source
+    }
+
     pub fn path(&self) -> &Path {
         &self.source.path
     }

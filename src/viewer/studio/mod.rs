@@ -4,8 +4,8 @@
 //! sends [`Command`]s. Nothing in this folder changes a shader itself.
 //!
 //! Start with `tool`, which has the trait and what a panel is given, and then read `work`, which is a short tool. The
-//! others are `parameters`, `source`, `passes`, `pixel`, `nan` and `timing`. `shader_state` owns them all, and this
-//! file lays the panels out.
+//! others are `parameters`, `passes`, `pixel`, `nan` and `timing`, and `shader_state` owns them all. `source` is the
+//! editor's panel. This file lays the panels out.
 
 mod caption;
 mod lists;
@@ -30,11 +30,13 @@ use egui::{Panel, Rect, Ui};
 
 pub use self::caption::caption;
 use self::shader_state::ShaderState;
+use self::source::SourceTool;
 use self::tab::Tab;
 use self::timeline::Timeline;
 use self::tool::{PanelContext, Selection};
 use super::active_shader::{ActiveShader, StudioNeeds};
 use super::command::{Command, ShaderCommand};
+use super::editor::Editor;
 use super::open_shader::OpenShader;
 use super::{Options, theme};
 use crate::project::inspection::{Inspection, Line, View};
@@ -44,7 +46,7 @@ pub const PANEL_WIDTH: f32 = 312.0;
 /// The width in points that is left for the picture, if the window can be that wide.
 pub const MIN_PICTURE_WIDTH: f32 = 320.0;
 /// The width that the Source tab's panel may grow to, since code needs more room than the other tools.
-const MAX_SOURCE_WIDTH: f32 = 640.0;
+const MAX_SOURCE_WIDTH: f32 = 900.0;
 /// The fraction of the window that the Source tab may grow to, and that the panel takes when it is below the picture.
 const LARGE_PANEL_FRACTION: f32 = 0.55;
 
@@ -54,10 +56,22 @@ pub struct Studio {
     pub hovered: Option<[u32; 2]>,
     has_midi: bool,
     tab: Tab,
+    /// The tab to go back to when the editor is hidden. With None, the whole studio is hidden then.
+    tab_before_editor: Option<Tab>,
     /// Whether the pointer was on the tools' panel in the last frame.
     is_pointer_on_panel: bool,
+    source: SourceTool,
     timeline: Timeline,
     shader_state: ShaderState,
+}
+
+/// What the tools' panel works with during one frame.
+struct StudioFrame<'a> {
+    active: &'a ActiveShader,
+    editor: &'a mut Editor,
+    canvas: [u32; 2],
+    now: Instant,
+    commands: &'a mut Vec<Command>,
 }
 
 impl Studio {
@@ -67,14 +81,61 @@ impl Studio {
             hovered: None,
             has_midi: options.midi.is_some(),
             tab: Tab::for_view(&options.inspection.view),
+            tab_before_editor: None,
             is_pointer_on_panel: false,
+            source: SourceTool::default(),
             timeline: Timeline::default(),
             shader_state: ShaderState::default(),
         };
         if let View::Probe(line) = &options.inspection.view {
             studio.show_probed_line(line);
         }
+        if options.edit {
+            studio.show_editor();
+        }
         studio
+    }
+
+    pub fn shows_editor(&self) -> bool {
+        self.is_shown && self.tab == Tab::Source
+    }
+
+    /// Returns whether keys go to the editor.
+    pub fn is_editor_focused(&self) -> bool {
+        self.shows_editor() && self.source.has_focus
+    }
+
+    /// Returns whether the editor lies over the picture, and so takes the mouse there.
+    pub fn covers_picture(&self) -> bool {
+        self.shows_editor() && self.source.is_over_picture
+    }
+
+    /// Shows the studio on the Source tab, and gives the keyboard to the editor.
+    pub fn show_editor(&mut self) {
+        self.reveal_editor();
+        self.source.focus();
+    }
+
+    /// Shows the studio on the Source tab, and leaves the keyboard where it is.
+    pub fn reveal_editor(&mut self) {
+        if !self.shows_editor() {
+            self.tab_before_editor = self.is_shown.then_some(self.tab);
+            self.source.has_focus = false;
+        }
+        self.is_shown = true;
+        self.tab = Tab::Source;
+    }
+
+    /// Goes back to what was shown before the editor.
+    pub fn hide_editor(&mut self) {
+        self.source.has_focus = false;
+        self.is_shown = self.tab_before_editor.is_some();
+        self.tab = self.tab_before_editor.take().unwrap_or(Tab::Parameters);
+    }
+
+    /// Gives the keyboard back to the shader.
+    pub fn unfocus_editor(&mut self) {
+        self.source.has_focus = false;
     }
 
     /// Returns what the open tool needs of the shader's builds and frames. A hidden studio needs nothing.
@@ -88,9 +149,13 @@ impl Studio {
             new_state = ShaderState::default();
             state = &new_state;
         }
+        let needs = match state.tools.get(self.tab) {
+            Some(tool) => tool.needs(shader, self.hovered),
+            None => self.source.needs(shader, self.hovered),
+        };
         StudioNeeds {
             is_shown: true,
-            ..state.tools.get(self.tab).needs(shader, self.hovered)
+            ..needs
         }
     }
 
@@ -108,7 +173,7 @@ impl Studio {
     fn show_probed_line(&mut self, line: &Line) {
         self.is_shown = true;
         self.tab = Tab::Pixel;
-        self.shader_state.tools.source.scroll_to(&line.file, line.number);
+        self.source.go_to(line.clone());
     }
 
     /// Returns the command that pins the pixel under the pointer, or unpins it if it is the pinned one. The studio goes
@@ -132,6 +197,7 @@ impl Studio {
         &mut self,
         ui: &mut Ui,
         active: &ActiveShader,
+        editor: &mut Editor,
         canvas: [u32; 2],
         now: Instant,
         commands: &mut Vec<Command>,
@@ -144,24 +210,43 @@ impl Studio {
         self.shader_state.switch_to(shader.id());
         self.shader_state.lists.update(readings, self.is_pointer_on_panel);
 
+        if self.shows_editor() {
+            self.source.begin_frame(ui);
+        }
+
         let earlier_commands = commands.len();
         Panel::bottom("timeline")
             .resizable(false)
             .frame(theme::panel(6))
             .show(ui, |ui| self.timeline.show(ui, shader, now, commands));
-        self.show_tools_panel(ui, active, canvas, commands);
+        let area_above_timeline = ui.available_rect_before_wrap();
+        let covers_picture = self.covers_picture();
+        let mut frame = StudioFrame {
+            active,
+            editor,
+            canvas,
+            now,
+            commands,
+        };
+        self.show_tools_panel(ui, &mut frame);
+        commands.extend(editor.take_commands());
         if commands.len() > earlier_commands {
             // Commands run after this frame, so only the next one can show what they did.
             ui.ctx().request_repaint();
         }
-        ui.available_rect_before_wrap()
+        if covers_picture {
+            area_above_timeline
+        } else {
+            ui.available_rect_before_wrap()
+        }
     }
 
-    fn show_tools_panel(&mut self, ui: &mut Ui, active: &ActiveShader, canvas: [u32; 2], commands: &mut Vec<Command>) {
+    fn show_tools_panel(&mut self, ui: &mut Ui, frame: &mut StudioFrame<'_>) {
         let available = ui.available_size();
         let width = self.panel_width(available.x);
         // A window manager may keep a window too narrow for a panel beside the picture.
-        let is_below = available.x < PANEL_WIDTH + MIN_PICTURE_WIDTH / 2.0 && available.y > available.x;
+        let is_narrow = available.x < PANEL_WIDTH + MIN_PICTURE_WIDTH / 2.0 && available.y > available.x;
+        let is_below = is_narrow && !self.covers_picture();
         let panel = if is_below {
             Panel::bottom("tools below").exact_size(available.y * LARGE_PANEL_FRACTION)
         } else {
@@ -170,9 +255,14 @@ impl Studio {
         // The indent keeps the tabs under the pointer when the panel widens.
         let tab_indent = if is_below { 0.0 } else { width - PANEL_WIDTH };
 
-        let shader = &active.shader;
+        let mut background = theme::panel(10);
+        if self.covers_picture() {
+            background.fill = theme::VEIL;
+        }
+
+        let shader = &frame.active.shader;
         let mut selection = Selection::of(shader);
-        let shown = panel.resizable(false).frame(theme::panel(10)).show(ui, |ui| {
+        let shown = panel.resizable(false).frame(background).show(ui, |ui| {
             self.show_tab_bar(ui, tab_indent, &mut selection);
             // The Source tab shows the error itself, below the code.
             if self.tab != Tab::Source
@@ -180,15 +270,18 @@ impl Studio {
             {
                 widgets::error(ui, error);
             }
-            self.show_open_tool(ui, active, canvas, &mut selection, commands);
+            self.show_open_tool(ui, frame, &mut selection);
         });
         self.is_pointer_on_panel = shown.response.contains_pointer();
-        selection.send_changes(shader, commands);
+        selection.send_changes(shader, frame.commands);
     }
 
     fn panel_width(&self, available_width: f32) -> f32 {
         if self.tab != Tab::Source {
             return PANEL_WIDTH;
+        }
+        if self.covers_picture() {
+            return available_width;
         }
         let wanted = MAX_SOURCE_WIDTH.min(available_width * LARGE_PANEL_FRACTION);
         wanted.min(available_width - MIN_PICTURE_WIDTH).max(PANEL_WIDTH)
@@ -201,47 +294,52 @@ impl Studio {
             widgets::segments(ui, &mut self.tab, &Tab::SEGMENTS);
         });
         ui.add_space(4.0);
+        if self.tab != previous_tab {
+            self.source.has_focus = false;
+            self.tab_before_editor = Some(previous_tab);
+            ui.ctx().request_repaint();
+        }
         if self.tab == Tab::Nan && previous_tab != Tab::Nan {
             selection.inspection.view = View::Nan;
         }
         // A click in the Work tab leads to the source, which should then show each line's work too.
         if self.tab == Tab::Work {
-            self.shader_state.tools.source.shows_heat = true;
+            self.source.shows_heat = true;
         }
     }
 
-    fn show_open_tool(
-        &mut self,
-        ui: &mut Ui,
-        active: &ActiveShader,
-        canvas: [u32; 2],
-        selection: &mut Selection,
-        commands: &mut Vec<Command>,
-    ) {
-        let Some(scene) = active.shader.scene() else {
-            widgets::note(ui, "There is no shader to show yet.");
-            return;
-        };
+    fn show_open_tool(&mut self, ui: &mut Ui, frame: &mut StudioFrame<'_>, selection: &mut Selection) {
+        let active = frame.active;
         let ShaderState { lists, tools, .. } = &mut self.shader_state;
-        let mut context = PanelContext {
+        let mut context = active.shader.scene().map(|scene| PanelContext {
             shader: &active.shader,
             scene,
             data: &active.studio_data,
             lists: &*lists,
-            canvas,
+            canvas: frame.canvas,
             has_midi: self.has_midi,
             inspection: &mut selection.inspection,
             display: &mut selection.display,
-            commands,
+            commands: frame.commands,
             line_to_mark: None,
             tab_to_open: None,
-        };
-        tools.get_mut(self.tab).show(ui, &mut context);
+        });
+        match (tools.get_mut(self.tab), &mut context) {
+            (None, context) => self.source.show(ui, frame.editor, active, context.as_mut(), frame.now),
+            (Some(tool), Some(context)) => tool.show(ui, context),
+            (Some(_), None) => widgets::note(ui, "There is no shader to show yet."),
+        }
+        let Some(context) = context else { return };
         if let Some(location) = context.line_to_mark {
-            tools.source.scroll_to(location.source_name(), location.line);
+            self.source.go_to(Line {
+                file: location.source_name().to_owned(),
+                number: location.line,
+            });
         }
         if let Some(tab) = context.tab_to_open {
+            self.tab_before_editor = Some(self.tab);
             self.tab = tab;
+            ui.ctx().request_repaint();
         }
     }
 }

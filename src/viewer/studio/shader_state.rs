@@ -5,7 +5,6 @@ use super::nan::NanTool;
 use super::parameters::ParametersTool;
 use super::passes::PassesTool;
 use super::pixel::PixelTool;
-use super::source::SourceTool;
 use super::tab::Tab;
 use super::timing::TimingTool;
 use super::tool::Tool;
@@ -34,11 +33,10 @@ impl ShaderState {
     }
 }
 
-/// The tool of each tab.
+/// The tool of each tab but the Source tab, whose state outlives a shader.
 #[derive(Default)]
 pub struct Tools {
     parameters: ParametersTool,
-    pub source: SourceTool,
     passes: PassesTool,
     pixel: PixelTool,
     nan: NanTool,
@@ -47,27 +45,27 @@ pub struct Tools {
 }
 
 impl Tools {
-    pub fn get(&self, tab: Tab) -> &dyn Tool {
-        match tab {
+    pub fn get(&self, tab: Tab) -> Option<&dyn Tool> {
+        Some(match tab {
             Tab::Parameters => &self.parameters,
-            Tab::Source => &self.source,
+            Tab::Source => return None,
             Tab::Passes => &self.passes,
             Tab::Pixel => &self.pixel,
             Tab::Nan => &self.nan,
             Tab::Work => &self.work,
             Tab::Timing => &self.timing,
-        }
+        })
     }
 
-    pub fn get_mut(&mut self, tab: Tab) -> &mut dyn Tool {
-        match tab {
+    pub fn get_mut(&mut self, tab: Tab) -> Option<&mut dyn Tool> {
+        Some(match tab {
             Tab::Parameters => &mut self.parameters,
-            Tab::Source => &mut self.source,
+            Tab::Source => return None,
             Tab::Passes => &mut self.passes,
             Tab::Pixel => &mut self.pixel,
             Tab::Nan => &mut self.nan,
             Tab::Work => &mut self.work,
             Tab::Timing => &mut self.timing,
-        }
+        })
     }
 }

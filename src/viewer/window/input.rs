@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use winit::dpi::PhysicalPosition;
-use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
+use winit::event::{Ime, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::window::WindowId;
 
 use super::fit::Fit;
@@ -65,7 +65,14 @@ impl Windows {
                 event,
                 is_synthetic: false,
                 ..
-            } => commands.extend(self.on_key(event, source, had_popup, now)),
+            } => {
+                let command = self.on_key(event, source, had_popup, now);
+                if event.state.is_pressed() {
+                    commands = self.draw_keystroke(source, session, now);
+                }
+                commands.extend(command);
+            }
+            WindowEvent::Ime(Ime::Commit(_)) => commands = self.draw_keystroke(source, session, now),
             WindowEvent::CursorMoved { position, .. } => {
                 commands.push(self.on_cursor_moved(*position, source, session))
             }
@@ -117,9 +124,20 @@ impl Windows {
         commands
     }
 
+    /// Gives a keystroke in the editor a frame of its own at once. It then takes effect before any later key or command
+    /// does, and is in the draft even if the window closes next.
+    fn draw_keystroke(&mut self, source: Source, session: &Session, now: Instant) -> Vec<Command> {
+        if !source.has_studio || !self.studio.is_editor_focused() {
+            return Vec::new();
+        }
+        let commands = self.redraw(true, session, now);
+        log::debug!(target: "halfshade::keystrokes", "drawn in {:.3} ms", now.elapsed().as_secs_f64() * 1000.0);
+        commands
+    }
+
     fn is_for_egui(&self, event: &WindowEvent, has_popup: bool) -> bool {
         match event {
-            WindowEvent::ScaleFactorChanged { .. } | WindowEvent::ModifiersChanged(_) => true,
+            WindowEvent::ScaleFactorChanged { .. } | WindowEvent::ModifiersChanged(_) | WindowEvent::Focused(_) => true,
             WindowEvent::RedrawRequested | WindowEvent::DroppedFile(_) => false,
             // Other keys are the shader's. Tab and Space would otherwise work the studio's buttons.
             WindowEvent::KeyboardInput { event, .. } => {
@@ -130,10 +148,12 @@ impl Windows {
     }
 
     fn is_typing(&self) -> bool {
-        self.studio.is_shown && self.panel_window().context().egui_wants_keyboard_input()
+        let has_focused_field = self.studio.is_shown && self.panel_window().context().egui_wants_keyboard_input();
+        has_focused_field || self.studio.is_editor_focused()
     }
 
     fn on_key(&self, event: &KeyEvent, source: Source, has_popup: bool, now: Instant) -> Option<Command> {
+        let is_typing = source.has_studio && self.is_typing();
         let code = keys::key_code(event)?;
         if event.repeat {
             return None;
@@ -145,15 +165,15 @@ impl Windows {
         if code == keys::ESCAPE && self.shows_help {
             return Some(WindowCommand::ToggleHelp.into());
         }
-        if code == keys::ESCAPE && !source.is_control_window && self.main.window.fullscreen().is_some() {
+        if code == keys::ESCAPE && !is_typing && !source.is_control_window && self.main.window.fullscreen().is_some() {
             return Some(WindowCommand::ToggleFullscreen.into());
         }
-        let command = keys::shortcut(code, self.modifiers).map(|shortcut| (shortcut.command)(now));
-        match command {
-            // In a text field, these keys move the cursor, paste and type.
-            Some(Command::Step(_) | Command::Window(WindowCommand::Paste)) | None if self.is_typing() => Some(release),
-            Some(command) => Some(command),
-            None => Some(Input::Key { code, is_down: true }.into()),
+        let is_text_key = (is_typing && keys::is_text_field_key(code))
+            || (self.studio.is_editor_focused() && source.has_studio && keys::is_editor_key(code));
+        match keys::shortcut(code, self.modifiers) {
+            Some(shortcut) if !is_text_key => Some((shortcut.command)(now)),
+            _ if is_typing => Some(release),
+            _ => Some(Input::Key { code, is_down: true }.into()),
         }
     }
 
@@ -176,6 +196,9 @@ impl Windows {
     fn on_button_pressed(&mut self, button: MouseButton, source: Source, session: &Session) -> Option<Command> {
         if !self.is_cursor_on_picture(source) {
             return None;
+        }
+        if source.has_studio {
+            self.studio.unfocus_editor();
         }
         if button == MouseButton::Right && source.has_studio {
             return Some(self.studio.toggle_pin(&session.current().shader));
@@ -204,6 +227,6 @@ impl Windows {
         }
         let context = self.panel_window().context();
         let is_in_viewport = self.cursor.x < f64::from(self.viewport[0]) && self.cursor.y < f64::from(self.viewport[1]);
-        is_in_viewport && !context.any_popup_open() && !context.egui_is_using_pointer()
+        is_in_viewport && !self.studio.covers_picture() && !context.any_popup_open() && !context.egui_is_using_pointer()
     }
 }

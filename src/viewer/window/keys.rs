@@ -17,7 +17,7 @@ const RIGHT: u8 = 39;
 const FIRST_FUNCTION_KEY: u8 = 112;
 
 /// The name of the key that starts shortcuts.
-const COMMAND_KEY: &str = if cfg!(target_os = "macos") { "Cmd" } else { "Ctrl" };
+pub const COMMAND_KEY: &str = if cfg!(target_os = "macos") { "Cmd" } else { "Ctrl" };
 
 pub struct Shortcut {
     /// The code of the key that is pressed with Ctrl, or with Cmd on a Mac.
@@ -64,7 +64,7 @@ impl Shortcut {
     }
 }
 
-pub const SHORTCUTS: [Shortcut; 16] = [
+pub const SHORTCUTS: [Shortcut; 17] = [
     Shortcut::new(b'S', "screenshot", |_| Command::Screenshot(ScreenshotSize::AsShown)).or_function_key(12),
     Shortcut::new(b'S', "screenshot at four times the size", |_| {
         Command::Screenshot(ScreenshotSize::Large)
@@ -72,6 +72,7 @@ pub const SHORTCUTS: [Shortcut; 16] = [
     .with_shift(),
     Shortcut::new(b'E', "start or stop a recording", |_| Command::ToggleRecording).or_function_key(9),
     Shortcut::new(b'I', "studio", |_| WindowCommand::ToggleStudio.into()).or_function_key(2),
+    Shortcut::new(b'L', "editor", |_| WindowCommand::ToggleEditor.into()).or_function_key(3),
     Shortcut::new(b'B', "before and after: a wipe to a filter's input", |_| {
         ShaderCommand::ToggleWipe.into()
     })
@@ -98,9 +99,19 @@ pub const SHORTCUTS: [Shortcut; 16] = [
     Shortcut::new(b'Q', "quit", |_| Command::Quit),
 ];
 
+/// Returns whether a text field uses this key with Ctrl, so that its shortcut gives way while the user types.
+pub fn is_text_field_key(code: u8) -> bool {
+    matches!(code, b'V' | LEFT | RIGHT)
+}
+
+/// Returns whether the editor uses this key with Ctrl, so that its shortcut gives way while the editor has the focus.
+pub fn is_editor_key(code: u8) -> bool {
+    matches!(code, b'S' | b'F')
+}
+
 /// Returns the hint that a new window shows.
 pub fn greeting() -> String {
-    format!("{COMMAND_KEY}+S screenshot · {COMMAND_KEY}+I studio · {COMMAND_KEY}+K all keys")
+    format!("{COMMAND_KEY}+S screenshot · {COMMAND_KEY}+L editor · {COMMAND_KEY}+I studio · {COMMAND_KEY}+K all keys")
 }
 
 /// Returns the shortcut for a key with these modifiers, if there is one.

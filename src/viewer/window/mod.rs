@@ -5,6 +5,7 @@
 //! out with egui, and its `presenter` puts the result on the screen.
 
 mod desktop_window;
+mod editing;
 mod fit;
 mod graphics;
 mod input;
@@ -29,6 +30,7 @@ use self::desktop_window::DesktopWindow;
 use self::fit::Fit;
 use self::graphics::Graphics;
 pub use self::graphics::describe_presentation;
+pub use self::keys::COMMAND_KEY;
 use self::overlay::Overlay;
 pub use self::presenter::PresenterEvent;
 use self::presenter::{PresentMethod, PresentOutcome};
@@ -36,6 +38,7 @@ use self::studio_room::StudioRoom;
 use self::visibility::ScreenStatus;
 use super::Options;
 use super::command::{Command, WindowCommand};
+use super::editor::{Editor, EditorEvent};
 use super::event_sender::EventSender;
 use super::gpu_recovery::GpuOwner;
 use super::keep_awake::KeepAwake;
@@ -64,6 +67,7 @@ pub struct Windows {
     viewport: [u32; 2],
     screen: ScreenStatus,
     studio: Studio,
+    editor: Editor,
     studio_room: StudioRoom,
     shows_help: bool,
     is_on_top: bool,
@@ -81,6 +85,7 @@ impl Windows {
         event_loop: &ActiveEventLoop,
         options: Arc<Options>,
         events: EventSender<PresenterEvent>,
+        editor_events: EventSender<EditorEvent>,
         session: &mut Session,
     ) -> Result<Self> {
         let main = DesktopWindow::new(placement::create_main_window(event_loop, &options)?, events.clone());
@@ -92,6 +97,7 @@ impl Windows {
             viewport: main.size(),
             screen: ScreenStatus::default(),
             studio: Studio::new(&options),
+            editor: Editor::new(Arc::clone(&options), editor_events),
             studio_room: StudioRoom::default(),
             shows_help: false,
             is_on_top: options.on_top,
@@ -144,13 +150,19 @@ impl Windows {
     }
 
     /// Runs a command. Some lead to a command for the session, which is returned.
-    pub fn execute(&mut self, command: WindowCommand, session: &Session) -> Option<Command> {
-        self.panel_window_mut().redraw_by(Instant::now());
+    pub fn execute(&mut self, command: WindowCommand, session: &Session, now: Instant) -> Option<Command> {
+        self.panel_window_mut().redraw_by(now);
         let window = Arc::clone(&self.main.window);
         match command {
             WindowCommand::ToggleStudio => self.show_studio(!self.studio.is_shown),
-            WindowCommand::ToggleEditor | WindowCommand::RestoreFiles(_) | WindowCommand::UndoRestore => {}
-            WindowCommand::OpenInEditor(path) => return Some(Command::OpenFile(path)),
+            WindowCommand::ToggleEditor if self.studio.shows_editor() => self.change_studio(Studio::hide_editor),
+            WindowCommand::ToggleEditor => self.change_studio(Studio::show_editor),
+            WindowCommand::OpenInEditor(path) => {
+                self.change_studio(Studio::show_editor);
+                return Some(Command::OpenFile(path));
+            }
+            WindowCommand::RestoreFiles(files) => self.editor.restore(&files, now),
+            WindowCommand::UndoRestore => self.editor.undo_restore(now),
             WindowCommand::Probe(line) => {
                 self.show_studio(true);
                 return Some(self.studio.probe(&session.current().shader, line));
@@ -185,8 +197,14 @@ impl Windows {
     }
 
     fn show_studio(&mut self, is_shown: bool) {
-        if is_shown != self.studio.is_shown {
-            self.studio.is_shown = is_shown;
+        self.change_studio(|studio| studio.is_shown = is_shown);
+    }
+
+    /// Runs `change`, and adapts the window if that has shown or hidden the studio.
+    fn change_studio(&mut self, change: impl FnOnce(&mut Studio)) {
+        let was_shown = self.studio.is_shown;
+        change(&mut self.studio);
+        if self.studio.is_shown != was_shown {
             self.make_room_for_studio();
         }
     }
@@ -229,7 +247,10 @@ impl Windows {
             return self.hide();
         }
         self.update_control_window(event_loop);
-        let title = status::title(session, self.is_visible() && !self.screen.is_ignored(now), now);
+        let mut title = status::title(session, self.is_visible() && !self.screen.is_ignored(now), now);
+        if self.editor.has_unsaved_text() {
+            title.insert(0, '*');
+        }
         if title != self.title {
             self.main.window.set_title(&title);
             self.title = title;
@@ -311,11 +332,14 @@ impl Windows {
         }
         self.status_line = status::status_line(session, now);
         let shader = &session.current().shader;
+        self.editor.follow_shader(shader.source(), self.studio.shows_editor());
         let window = self.control.as_mut().unwrap_or(&mut self.main);
         let window_size = window.size();
         let mut commands = Vec::new();
         window.redraw(session.image(), |ui| {
-            let picture_area = self.studio.show(ui, session.current(), canvas, now, &mut commands);
+            let picture_area = self
+                .studio
+                .show(ui, session.current(), &mut self.editor, canvas, now, &mut commands);
             let scale = ui.pixels_per_point();
             self.viewport = window_size;
             if self.studio.is_shown {
@@ -332,7 +356,12 @@ impl Windows {
             let overlay = Overlay {
                 notice: session.notice(now),
                 status: &self.status_line,
-                error: shader.error(),
+                // The editor shows errors itself.
+                error: if self.studio.shows_editor() {
+                    None
+                } else {
+                    shader.error()
+                },
                 pin,
                 is_recording: session.is_recording(),
                 shows_help: self.shows_help,

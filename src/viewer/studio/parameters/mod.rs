@@ -4,7 +4,7 @@
 //! `choices`, and `looks` shows the screenshots.
 
 mod choices;
-mod color;
+pub mod color;
 mod editor;
 mod looks;
 mod numbers;

@@ -1,50 +1,113 @@
-//! The Source tab, in which the user reads and searches the shader's text, probes a line, and drags numbers.
+//! The Source tab, which is the editor's user interface. The documents that it shows belong to [`Editor`].
 //!
-//! This file has the panel. `listing` colours a file's text, `line` draws one line of it, and `number_drag` changes a
-//! number in it.
+//! This file lays the panel out: `toolbar`, `banners` and `find_bar` above the code, and `problems` below it. A frame
+//! first handles the `keyboard`, whose `actions` edit the text. `code_view` then draws each visible `line` with its
+//! `annotations` in the `margin`. Last come the `pointer`, and the pop-ups of `assist`.
 
+mod actions;
+mod annotations;
+mod assist;
+mod banners;
+mod built_source;
+mod code_view;
+mod fields;
+mod find_bar;
+mod keyboard;
 mod line;
-mod listing;
+mod line_layout;
+mod margin;
 mod number_drag;
+mod pointer;
+mod problems;
+mod syntax;
+mod toolbar;
 
-use egui::{Button, ComboBox, Key, Label, Role, ScrollArea, TextEdit, Ui};
+use std::time::Instant;
 
-use self::line::{Heat, LINE_HEIGHT, SourceLine};
-use self::listing::Listing;
-use super::tool::{PanelContext, Tool};
-use super::widgets::{self, faint, named};
-use super::{parameter_actions, probe};
-use crate::Project;
+use egui::{FocusDirection, Label, Rangef, Ui};
+
+use self::annotations::{Annotations, MarginClick};
+use self::assist::Assist;
+use self::banners::SaveAsBar;
+use self::built_source::BuiltSource;
+use self::code_view::{CodeFrame, CodeView};
+use self::find_bar::FindBar;
+use self::line_layout::Metrics;
+use self::pointer::Gesture;
+use self::problems::ProblemClick;
+use self::syntax::Syntax;
+use super::tool::PanelContext;
+use super::{parameter_actions, probe, widgets};
 use crate::diagnostic::printable;
-use crate::plan::measurements::Measurements;
-use crate::plan::trace::LineLocation;
-use crate::project::inspection::{Inspection, Line, View};
-use crate::syntax::source::FileId;
-use crate::viewer::active_shader::StudioNeeds;
+use crate::project::inspection::{Line, View};
+use crate::syntax::source::Origin;
+use crate::viewer::active_shader::{ActiveShader, StudioNeeds};
+use crate::viewer::editor::Editor;
+use crate::viewer::editor::text::{EditKind, replace_ranges};
 use crate::viewer::open_shader::OpenShader;
 use crate::viewer::render_thread::Query;
 
-const HELP: &str =
-    "Click a line to draw its value, or drag a number. Right-click a pixel for every line's value there.";
+const HELP: &str = "Drag a number to change it. Click a line number to draw that line's value.";
+const DEFAULT_TEXT_SIZE: f32 = 13.0;
+const TEXT_SIZES: Rangef = Rangef { min: 8.0, max: 48.0 };
 
-#[derive(Default)]
 pub struct SourceTool {
     /// Whether the gutter shows each line's share of the work.
     pub shows_heat: bool,
-    /// The name of the file that was chosen. With None, the entry file is shown.
-    file_name: Option<String>,
-    /// The listing that was shown last. Making one reads the whole file, so it is kept.
-    listing: Option<Listing>,
-    search_text: String,
-    /// The number of the line that a search, a list or a probe has led to.
-    marked_line: Option<usize>,
-    /// Whether the view has yet to scroll to the marked line.
-    needs_scroll: bool,
+    pub is_over_picture: bool,
+    /// Whether the keyboard belongs to the editor. egui's own focus is used only for text fields.
+    pub has_focus: bool,
+    /// Whether one of egui's text fields had the focus when this frame began. Keys then go to that field.
+    is_field_focused: bool,
+    /// Whether the editor has yet to take the focus from a text field.
+    takes_focus: bool,
+    has_typed_since_pointer_moved: bool,
+    text_size: f32,
+    /// The line to go to as soon as the shader has been loaded.
+    pending_line: Option<Line>,
+    /// The document whose tab was last scrolled into view.
+    tab_in_view: Option<Origin>,
+    /// What is known of the shown text. Making these reads the whole file, so they are kept until it changes.
+    syntax: Option<Syntax>,
+    built: Option<BuiltSource>,
+    view: CodeView,
+    gesture: Gesture,
+    assist: Assist,
+    find_bar: FindBar,
+    save_as: SaveAsBar,
 }
 
-impl Tool for SourceTool {
-    fn needs(&self, shader: &OpenShader, hovered: Option<[u32; 2]>) -> StudioNeeds {
+impl Default for SourceTool {
+    fn default() -> Self {
+        Self {
+            shows_heat: false,
+            is_over_picture: false,
+            has_focus: false,
+            is_field_focused: false,
+            takes_focus: false,
+            has_typed_since_pointer_moved: false,
+            text_size: DEFAULT_TEXT_SIZE,
+            pending_line: None,
+            tab_in_view: None,
+            syntax: None,
+            built: None,
+            view: CodeView::default(),
+            gesture: Gesture::None,
+            assist: Assist::default(),
+            find_bar: FindBar::default(),
+            save_as: SaveAsBar::default(),
+        }
+    }
+}
+
+impl SourceTool {
+    /// Returns what the margin needs of builds and frames. Plain editing needs nothing, so the window is free to hold
+    /// its frame rate.
+    pub fn needs(&self, shader: &OpenShader, hovered: Option<[u32; 2]>) -> StudioNeeds {
         let pinned = shader.display().pinned;
+        if !self.shows_heat && pinned.is_none() && !matches!(shader.inspection().view, View::Probe(_)) {
+            return StudioNeeds::default();
+        }
         let query = Query {
             pixel: pinned.or(hovered),
             wants_measurements: true,
@@ -58,201 +121,194 @@ impl Tool for SourceTool {
         }
     }
 
-    fn show(&mut self, ui: &mut Ui, context: &mut PanelContext<'_>) {
-        let scene = context.scene;
-        let project = &scene.project;
-        let chosen_file = self.file_name.as_ref().and_then(|name| project.find_source_file(name));
-        let Some(file) = chosen_file.or_else(|| project.source_files().first().copied()) else {
-            return;
-        };
-        let listing = match self.listing.take() {
-            Some(listing) if listing.is_of(project, file) => listing,
-            _ => Listing::new(project, file),
-        };
-        self.show_file_bar(ui, project, &listing.file_name);
-        let matches = self.show_search_bar(ui, project, &listing);
-        // What comes and goes stands below the code, which must not move under the pointer.
-        widgets::footer(ui, "below the source", |ui| show_footer(ui, context));
-        if let Some(number) = self.show_lines(ui, context, &listing, &matches) {
-            toggle_probe(context.inspection, project, &listing, number);
-            self.marked_line = None;
-        }
-        self.listing = Some(listing);
-    }
-}
-
-impl SourceTool {
-    /// Marks a line of a file, and scrolls to it when the tab is next shown.
-    pub fn scroll_to(&mut self, file_name: &str, line_number: usize) {
-        self.file_name = Some(file_name.to_owned());
-        self.marked_line = Some(line_number);
-        self.needs_scroll = true;
+    /// Gives the keyboard to the code.
+    pub fn focus(&mut self) {
+        self.has_focus = true;
+        self.takes_focus = true;
+        self.view.reveal_caret();
     }
 
-    /// Shows the menu of files and the heat button.
-    fn show_file_bar(&mut self, ui: &mut Ui, project: &Project, shown_name: &str) {
-        widgets::right_to_left(ui, |ui| {
-            let heat_button = ui.add(Button::new("heat").selected(self.shows_heat));
-            if heat_button.on_hover_text("Each line's share of the work").clicked() {
-                self.shows_heat = !self.shows_heat;
+    /// Puts the caret on a line when the tab is next shown.
+    pub fn go_to(&mut self, line: Line) {
+        self.pending_line = Some(line);
+    }
+
+    /// Settles who has the keyboard in this frame. Call it before any widget is shown, since egui would otherwise move
+    /// its own focus to one of them on Tab or an arrow key.
+    pub fn begin_frame(&mut self, ui: &Ui) {
+        let takes_focus = std::mem::take(&mut self.takes_focus);
+        ui.memory_mut(|memory| {
+            if takes_focus {
+                memory.stop_text_input();
             }
-            ComboBox::from_id_salt("file")
-                .width(ui.available_width())
-                .truncate()
-                .selected_text(printable(shown_name))
-                .show_ui(ui, |ui| {
-                    for file in project.source_files() {
-                        let name = project.sources[file].origin.name();
-                        if ui.selectable_label(name == shown_name, printable(&name)).clicked() {
-                            self.file_name = Some(name);
-                            self.marked_line = None;
-                        }
-                    }
-                });
+            self.is_field_focused = memory.focused().is_some();
+            if self.has_focus && !self.is_field_focused {
+                memory.move_focus(FocusDirection::None);
+            }
+        });
+        ui.input(|input| {
+            self.has_typed_since_pointer_moved &= !input.pointer.is_moving();
+            self.has_typed_since_pointer_moved |= input
+                .events
+                .iter()
+                .any(|event| matches!(event, egui::Event::Key { .. }));
         });
     }
 
-    /// Shows the search field, in which Enter goes to the next match. Returns the numbers of the lines that match.
-    fn show_search_bar(&mut self, ui: &mut Ui, project: &Project, listing: &Listing) -> Vec<usize> {
-        let mut matches = listing.search(project, &self.search_text);
-        widgets::right_to_left(ui, |ui| {
-            let count = if self.search_text.is_empty() {
-                String::new()
-            } else {
-                format!("{} found", matches.len())
-            };
-            ui.add_sized([72.0, 20.0], Label::new(faint(count)));
-            let field = TextEdit::singleline(&mut self.search_text)
-                .hint_text("Search")
-                .desired_width(ui.available_width());
-            let response = named(ui.add(field), Role::TextInput, "Search");
-            let wants_next = response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
-            if response.changed() || wants_next {
-                matches = listing.search(project, &self.search_text);
-                let first_candidate = self.marked_line.unwrap_or(0) + usize::from(wants_next);
-                let next_match = matches.iter().find(|&&number| number >= first_candidate);
-                self.marked_line = next_match.or(matches.first()).copied();
-                self.needs_scroll = true;
-                response.request_focus();
-            }
-        });
-        matches
-    }
-
-    /// Shows the lines that are in view. Returns the number of the one that was clicked.
-    fn show_lines(
+    /// Shows the panel. `context` is None while the shader has no scene, in which case it can still be edited.
+    pub fn show(
         &mut self,
         ui: &mut Ui,
-        context: &mut PanelContext<'_>,
-        listing: &Listing,
-        matches: &[usize],
-    ) -> Option<usize> {
-        ui.spacing_mut().item_spacing.y = 0.0;
-        let mut scroll_area = ScrollArea::both().id_salt(&listing.file_name).auto_shrink(false);
-        if self.needs_scroll
-            && let Some(number) = self.marked_line
+        editor: &mut Editor,
+        active: &ActiveShader,
+        mut context: Option<&mut PanelContext<'_>>,
+        now: Instant,
+    ) {
+        let shader = &active.shader;
+        if let Some(line) = &self.pending_line
+            && editor.show_line(&line.file, line.number)
         {
-            let centered_offset = number as f32 * LINE_HEIGHT - ui.available_height() / 2.0;
-            scroll_area = scroll_area.vertical_scroll_offset(centered_offset.max(0.0));
-            self.needs_scroll = false;
+            self.pending_line = None;
+            self.view.center_caret();
         }
+        self.handle_keys(ui, editor, shader, now);
 
-        let probed = probed_line(context.inspection, context.scene.project(), listing.file);
-        let measured = &context.readings().measured;
-        let mut clicked_line = None;
-        scroll_area.show_rows(ui, LINE_HEIGHT, listing.line_count(), |ui, visible_rows| {
-            for row in visible_rows {
-                let number = row + 1;
-                let line = SourceLine {
-                    listing,
-                    number,
-                    is_probed: probed == Some(number),
-                    is_marked: self.marked_line == Some(number) || matches.binary_search(&number).is_ok(),
-                    heat: heat_of(measured, &listing.file_name, number),
-                    value: value_of(measured, &listing.file_name, number),
-                };
-                if line.show(ui, context) {
-                    clicked_line = Some(number);
+        self.show_toolbar(ui, editor, shader, now);
+        banners::show(ui, editor, now);
+        self.save_as.show(ui, editor, now);
+        if self.find_bar.show(ui, editor) {
+            self.view.center_caret();
+        }
+        // What comes and goes with a build stands below the code, which must not move under the pointer.
+        widgets::footer(ui, "below the source", |ui| {
+            self.show_footer(ui, editor, shader, context.as_deref_mut(), now);
+        });
+        self.show_code(ui, editor, active, context, now);
+        editor.notice_edits(now);
+    }
+
+    /// Shows the problems, and the probe's value and controls.
+    fn show_footer(
+        &mut self,
+        ui: &mut Ui,
+        editor: &mut Editor,
+        shader: &OpenShader,
+        context: Option<&mut PanelContext<'_>>,
+        now: Instant,
+    ) {
+        let problems = problems::current(shader);
+        if !problems.is_empty()
+            && let Some(click) = problems::show_list(ui, &problems)
+        {
+            match click {
+                ProblemClick::GoTo(location) => editor.show_location(location),
+                ProblemClick::Fix(fix) => editor.apply_fix(fix, now),
+            }
+            self.focus();
+            self.view.center_caret();
+        }
+        let Some(context) = context else { return };
+        if let View::Probe(line) = &context.inspection.view {
+            let value = probe::describe_value(context).unwrap_or_default();
+            ui.add(Label::new(printable(&format!("line {}: {value}", line.number))).truncate());
+            probe::show_controls(ui, context);
+        } else if let Some(error) = shader.inspection_error() {
+            widgets::error(ui, error);
+        } else if problems.is_empty() {
+            widgets::note(ui, HELP);
+        }
+        // A number in read-only text is dragged as a parameter, which these buttons copy and reset.
+        if editor.read_only_reason().is_some() && shader.parameters().differs_from_source(context.scene.project()) {
+            parameter_actions::show(ui, context);
+        }
+    }
+
+    fn show_code(
+        &mut self,
+        ui: &mut Ui,
+        editor: &mut Editor,
+        active: &ActiveShader,
+        context: Option<&mut PanelContext<'_>>,
+        now: Instant,
+    ) {
+        let shader = &active.shader;
+        let Some(document) = editor.document() else { return };
+        self.syntax.take_if(|syntax| !syntax.is_of(document));
+        let syntax = &*self.syntax.get_or_insert_with(|| Syntax::new(document));
+        self.built = match (self.built.take(), shader.scene()) {
+            (Some(built), Some(scene)) if built.is_of(&scene.project, &document.tab) => Some(built),
+            (_, scene) => scene.and_then(|scene| BuiltSource::new(&scene.project, &document.tab)),
+        };
+
+        let mut located_problems = Vec::new();
+        for problem in problems::current(shader) {
+            if let Some(location) = &problem.location
+                && document.tab.contains(location)
+                && let Some(range) = document.buffer.range_of(location)
+            {
+                located_problems.push((range, problem));
+            }
+        }
+        let frame = CodeFrame {
+            document,
+            syntax,
+            metrics: &Metrics::new(ui, self.text_size),
+            annotations: Annotations {
+                document,
+                syntax,
+                built: self.built.as_ref(),
+                measured: &active.studio_data.readings().measured,
+                overrides: shader.parameters(),
+                probed_line: self
+                    .built
+                    .as_ref()
+                    .and_then(|built| built.probed_line(shader.inspection())),
+                problems: located_problems,
+            },
+            matches: self.find_bar.matches(&document.buffer),
+            has_focus: self.has_focus && !self.is_field_focused,
+            is_over_picture: self.is_over_picture,
+        };
+        let bounds = ui.available_rect_before_wrap();
+        let output = self.view.show(ui, &frame);
+
+        if let Some(click) = output.click {
+            self.on_margin_click(click, editor, context, now);
+            ui.ctx().request_repaint();
+        }
+        self.handle_pointer(&output.response, output.pointed, editor, shader, now);
+        if !self.has_focus {
+            self.assist.close();
+        }
+        self.assist.update(editor);
+        if let Some(caret) = output.caret {
+            self.assist.show(ui, editor, caret, bounds);
+        }
+    }
+
+    fn on_margin_click(
+        &mut self,
+        click: MarginClick,
+        editor: &mut Editor,
+        context: Option<&mut PanelContext<'_>>,
+        now: Instant,
+    ) {
+        match click {
+            MarginClick::Probe(line) => {
+                if let (Some(built), Some(context)) = (&self.built, context) {
+                    built.toggle_probe(context.inspection, line);
                 }
             }
-        });
-        clicked_line
+            MarginClick::Fix(fix) => {
+                editor.apply_fix(&fix, now);
+                self.focus();
+            }
+            MarginClick::Color(edits) => {
+                if let Some(buffer) = editor.buffer_to_edit() {
+                    buffer.set_text(&replace_ranges(buffer.text(), &edits), EditKind::Dragging);
+                }
+                editor.preview_now(now);
+            }
+        }
     }
-}
-
-/// Shows the probe's value and controls, or else why there is no probe, and then the parameters' buttons.
-fn show_footer(ui: &mut Ui, context: &mut PanelContext<'_>) {
-    if let View::Probe(line) = &context.inspection.view {
-        let value = probe::describe_value(context).unwrap_or_default();
-        let text = format!("line {}: {value}", line.number);
-        ui.add(Label::new(printable(&text)).truncate());
-        probe::show_controls(ui, context);
-    } else if let Some(error) = context.shader.inspection_error() {
-        widgets::error(ui, error);
-    } else {
-        widgets::note(ui, HELP);
-    }
-    parameter_actions::show(ui, context);
-}
-
-/// Returns the number of the probed line, if it is in `file`.
-fn probed_line(inspection: &Inspection, project: &Project, file: FileId) -> Option<usize> {
-    match &inspection.view {
-        View::Probe(line) if project.find_source_file(&line.file) == Some(file) => Some(line.number),
-        _ => None,
-    }
-}
-
-/// Probes a line of the listing, or ends the probe if it is on that line already.
-fn toggle_probe(inspection: &mut Inspection, project: &Project, listing: &Listing, number: usize) {
-    if probed_line(inspection, project, listing.file) == Some(number) {
-        inspection.view = View::Plain;
-    } else {
-        let file = listing.file_name.clone();
-        inspection.view = View::Probe(Line { file, number });
-    }
-    inspection.field = None;
-    inspection.requires_march = false;
-    // The line may be in another pass than the one that was shown.
-    if let Some(subject_name) = &inspection.subject
-        && !subject_reads_file(project, subject_name, listing.file)
-    {
-        inspection.subject = None;
-    }
-}
-
-/// Returns whether the subject of this name is a pass that has `file` in its code.
-fn subject_reads_file(project: &Project, subject_name: &str, file: FileId) -> bool {
-    let Some(inspected) = &project.inspected else {
-        return false;
-    };
-    let namesakes = inspected.subjects.iter().filter(|subject| subject.name == subject_name);
-    let mut passes = namesakes.filter_map(|subject| subject.pass);
-    passes.any(|pass| project.passes[pass].reads_file(file))
-}
-
-/// Returns a line's share of the work, if that was measured.
-fn heat_of(measured: &Measurements, file_name: &str, number: usize) -> Option<Heat> {
-    let line = measured
-        .lines
-        .iter()
-        .find(|line| is_at(&line.location, file_name, number))?;
-    // The lines are sorted by cost, with the user's code ahead of the library's.
-    let max_total = measured.lines.first()?.total.max(line.total);
-    Some(Heat {
-        own: line.share,
-        total: line.total,
-        max_total,
-    })
-}
-
-/// Returns a line's value at the pinned pixel, if that was kept.
-fn value_of<'a>(measured: &'a Measurements, file_name: &str, number: usize) -> Option<&'a str> {
-    let mut values = measured.values.iter();
-    let (_, value) = values.find(|(location, _)| is_at(location, file_name, number))?;
-    Some(value.as_str())
-}
-
-fn is_at(location: &LineLocation, file_name: &str, number: usize) -> bool {
-    location.line == number && location.source_name() == file_name
 }

@@ -1,53 +1,89 @@
 //! Lets a number in the source be dragged sideways.
+//!
+//! The drag sets the number's parameter, which shows without a compile. In a file that can be edited it also rewrites
+//! the text, and the parameter is reset once the shader has been built from that.
 
-use egui::{CursorIcon, Rect, Response, Role, Sense, Stroke, Ui};
+use std::sync::Arc;
 
+use crate::Project;
 use crate::formats::parameters::undeclared::EditableNumber;
-use crate::project::parameters::Scalar;
-use crate::viewer::studio::tool::PanelContext;
-use crate::viewer::studio::widgets::named;
-use crate::viewer::theme::ACCENT;
+use crate::formats::parameters::write_back;
+use crate::project::parameters::{Parameter, Scalar, Value};
+use crate::viewer::command::ShaderCommand;
+use crate::viewer::editor::Editor;
+use crate::viewer::editor::text::{Buffer, EditKind, replace_ranges};
 
 /// How many points of a drag change a whole number by one.
 const POINTS_PER_INTEGER: f64 = 8.0;
 
-/// Makes `area` the handle of a number, and sets the number's parameter while the handle is dragged.
-pub fn show(ui: &mut Ui, context: &mut PanelContext<'_>, area: Rect, number: &EditableNumber) -> Response {
-    let parameter = &number.parameter;
-    let id = egui::Id::unique((&parameter.name, number.component));
-    let response = ui.interact(area, id, Sense::click_and_drag());
-    let response = named(response, Role::Slider, &parameter.name).on_hover_cursor(CursorIcon::ResizeHorizontal);
-    if response.hovered() || response.dragged() {
-        let stroke = Stroke::new(1.0, ACCENT);
-        let x_range = area.shrink(2.0).x_range();
-        ui.painter().hline(x_range, area.bottom() - 1.0, stroke);
+pub struct NumberDrag {
+    /// The project that the number belongs to.
+    project: Arc<Project>,
+    number: EditableNumber,
+    start_value: Value,
+    value: Value,
+    /// The document's text when the drag began, which is what the project's spans refer to.
+    start_text: Buffer,
+}
+
+impl NumberDrag {
+    pub fn new(project: &Arc<Project>, number: &EditableNumber, value: &Value, buffer: &Buffer) -> Self {
+        Self {
+            project: Arc::clone(project),
+            number: number.clone(),
+            start_value: value.clone(),
+            value: value.clone(),
+            start_text: Buffer::new(buffer.text().to_owned()),
+        }
     }
 
-    let value = context.shader.parameters().value(parameter);
-    if response.drag_started() {
-        let start = value.numbers[number.component.unwrap_or(0)];
-        ui.data_mut(|data| data.insert_temp(id, start));
+    pub fn parameter(&self) -> &Parameter {
+        &self.number.parameter
     }
-    if response.dragged()
-        && let Some(start) = ui.data(|data| data.get_temp::<f64>(id))
-        && let Some(distance) = drag_distance(ui)
-    {
-        let dragged = dragged_number(start, f64::from(distance), value.scalar);
-        let mut numbers = value.numbers.clone();
-        match number.component {
+
+    /// Gives the number the value for a pointer that is `distance` points to the right of where the drag began.
+    pub fn move_to(&mut self, distance: f32, editor: &mut Editor) {
+        let mut numbers = self.start_value.numbers.clone();
+        let start = numbers[self.number.component.unwrap_or(0)];
+        let dragged = dragged_number(start, f64::from(distance), self.start_value.scalar);
+        match self.number.component {
             Some(component) => numbers[component] = dragged,
             None => numbers.fill(dragged),
         }
-        if let Some(new_value) = value.with_numbers(&numbers) {
-            context.set_parameter(parameter, new_value);
+        match self.start_value.with_numbers(&numbers) {
+            Some(value) if value != self.value => self.value = value,
+            _ => return,
+        }
+        editor.send(ShaderCommand::SetParameter(
+            Box::new(self.parameter().clone()),
+            self.value.clone(),
+        ));
+        if let Some(document) = editor.document_mut()
+            && document.file.is_some()
+        {
+            document.buffer.set_text(&self.rewritten_text(), EditKind::Dragging);
+            editor.hold_preview();
         }
     }
-    response
-}
 
-/// Returns how many points the pointer is to the right of where its button went down.
-fn drag_distance(ui: &Ui) -> Option<f32> {
-    ui.input(|input| Some(input.pointer.latest_pos()?.x - input.pointer.press_origin()?.x))
+    /// Returns the text with the current value in place of the number.
+    fn rewritten_text(&self) -> String {
+        let parameter = Parameter {
+            value: self.value.clone(),
+            ..self.parameter().clone()
+        };
+        let mut edits = Vec::new();
+        for declaration in &parameter.declarations {
+            for (span, literal) in write_back::literal_edits(&parameter, declaration).unwrap_or_default() {
+                if span.file == self.number.span.file
+                    && let Some(range) = self.start_text.range_of(&self.project.sources.locate(span))
+                {
+                    edits.push((range, literal));
+                }
+            }
+        }
+        replace_ranges(self.start_text.text(), &edits)
+    }
 }
 
 /// Returns what a drag of `distance` points makes of `start`. Each point moves about the third digit of a float.
