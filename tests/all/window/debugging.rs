@@ -40,7 +40,7 @@ fn the_most_expensive_function_is_listed_with_a_heat_map_and_the_source_is_searc
             + &expensive_function,
     );
     let viewer = open(&folder, "");
-    viewer.click("Source");
+    viewer.press("F3 ctrl+f");
     viewer.type_into("Search", "COS");
     viewer.find("203: float slow");
     viewer.click("Work");
@@ -60,11 +60,8 @@ fn edited_literals_and_constants_are_stored_in_a_screenshot_and_written_to_the_f
         )
     };
     folder.write("a.glsl", text("0.", ".4"));
-    let viewer = open(&folder, "");
+    let viewer = open(&folder, "--set a.glsl:3:15=0.8");
     viewer.type_into("RED value", "0.2");
-    viewer.wait_for_viewport_color([51, 102, 255]);
-    viewer.click("Source");
-    viewer.drag("a.glsl:3:15", 40);
     viewer.wait_for_viewport_color([51, 204, 255]);
     let (path, _) = viewer.capture("F12");
     assert_eq!(

@@ -284,6 +284,12 @@ impl<'a> Viewer<'a> {
         self.process.signal(name);
     }
 
+    /// Makes each of the viewer's writes fail that would take a file beyond this many bytes.
+    pub fn limit_file_size(&self, bytes: u64) {
+        let process = format!("--pid={}", self.process.0.id());
+        Run::of(Command::new("prlimit").args([process, format!("--fsize={bytes}")])).succeeded();
+    }
+
     /// Signals the whole process group that the viewer leads, as a terminal does.
     pub fn signal_group(&self, name: &str) {
         Run::of(Command::new("kill").args(["-s", name, "--", &format!("-{}", self.process.0.id())])).succeeded();

@@ -5,6 +5,7 @@ mod debugging;
 mod desktop;
 pub mod display;
 mod editor;
+mod editor_link;
 mod errors;
 mod filters;
 mod harness;

@@ -2,10 +2,12 @@
 //!
 //! The window logs each layout that egui makes. Every action here returns once the log shows that egui has handled it.
 
+use std::process::Command;
+
 use serde::Deserialize;
 
 use super::harness::{BLACK, Viewer};
-use crate::support::Folder;
+use crate::support::{Folder, Run};
 
 const LOG_PREFIX: &str = "TRACE halfshade::widgets: ";
 
@@ -29,18 +31,22 @@ impl Layout {
 
 /// Opens `a.glsl` with the studio, in a window of 640x360 unless `options` give a size.
 pub fn open<'a>(folder: &'a Folder, options: &str) -> Viewer<'a> {
-    let size = if options.contains("--size") {
+    let viewer = open_logged(folder, &format!("a.glsl --studio {options}"));
+    viewer.find("Tweak");
+    viewer.wait_for_pixels("a picture", |pixels| pixels[(180, 164)].0 != BLACK);
+    viewer
+}
+
+/// Opens a window that logs its widgets. It has a size of 640x360 unless `arguments` give one.
+pub fn open_logged<'a>(folder: &'a Folder, arguments: &str) -> Viewer<'a> {
+    let size = if arguments.contains("--size") {
         ""
     } else {
         "--size 640x360"
     };
-    let arguments = format!("a.glsl {size} --fps 10 --studio {options}");
-    let viewer = Viewer::open_with(folder, &arguments, |command| {
+    Viewer::open_with(folder, &format!("{arguments} {size} --fps 10"), |command| {
         command.env("RUST_LOG", "halfshade::widgets=trace")
-    });
-    viewer.find("Tweak");
-    viewer.wait_for_pixels("a picture", |pixels| pixels[(180, 164)].0 != BLACK);
-    viewer
+    })
 }
 
 impl Viewer<'_> {
@@ -58,6 +64,16 @@ impl Viewer<'_> {
 
     pub fn has(&self, label: &str) -> bool {
         self.wait_for_layout("a layout", |_| true).area(label).is_some()
+    }
+
+    /// Returns the whole label of a widget in the last layout that was logged in full, also after the process has ended.
+    #[track_caller]
+    pub fn label_starting_with(&self, start: &str) -> String {
+        let log = self.stderr();
+        let parse = |line: &str| serde_json::from_str::<Layout>(line.strip_prefix(LOG_PREFIX)?).ok();
+        let widgets = log.lines().rev().find_map(parse).unwrap().widgets;
+        let mut labels = widgets.into_iter().map(|(label, _)| label);
+        labels.find(|label| label.starts_with(start)).unwrap()
     }
 
     /// Waits until the widget with this label has stopped moving, and returns its left, top, right and bottom.
@@ -124,6 +140,14 @@ impl Viewer<'_> {
     pub fn type_into(&self, label: &str, text: &str) {
         self.click(label);
         self.xdotool(&format!("key ctrl+a type --args 1 {text} key Return"));
+    }
+
+    /// Types `text` on the keyboard. A line break in it presses Enter.
+    pub fn type_text(&self, text: &str) {
+        let mut xdotool = Command::new("xdotool");
+        // xdotool presses Enter for a CR, and a key that keyboards no longer have for an LF.
+        let keys = text.replace('\n', "\r");
+        Run::of(xdotool.args(["type", "--", &keys]).env("DISPLAY", &self.display.name)).succeeded();
     }
 
     /// Clicks the timeline's track, which spans ten seconds.

@@ -54,9 +54,12 @@ impl SourceFile {
             draft: None,
         };
         if let Some(draft) = draft {
-            let first_change = Difference::between(buffer.text(), draft.text()).replaced.start;
-            buffer.set_text(draft.text(), EditKind::Other);
-            buffer.select(Selection::at(first_change));
+            // The two are equal if the window ended right after a save.
+            if draft.text() != buffer.text() {
+                let first_change = Difference::between(buffer.text(), draft.text()).replaced.start;
+                buffer.set_text(draft.text(), EditKind::Other);
+                buffer.select(Selection::at(first_change));
+            }
             if draft.base() != file.base && path.exists() {
                 file.base = draft.base();
                 file.base_text = None;

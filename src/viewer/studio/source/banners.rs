@@ -9,7 +9,7 @@ use super::fields::text_field;
 use crate::diagnostic::Error;
 use crate::viewer::editor::{Document, Editor, Version};
 use crate::viewer::studio::widgets::{self, file_name};
-use crate::viewer::theme::{ACCENT, CONTROL};
+use crate::viewer::theme::{ACCENT, INSET};
 
 const CONFLICT: &str = "Another program has saved this file while it had unsaved text here. The version that you do \
     not choose is kept in your data folder.";
@@ -65,7 +65,7 @@ fn ask_for_version(ui: &mut Ui) -> Option<Version> {
 }
 
 fn banner<T>(ui: &mut Ui, add_contents: impl FnOnce(&mut Ui) -> T) -> T {
-    let frame = Frame::new().fill(CONTROL).corner_radius(3).inner_margin(6);
+    let frame = Frame::new().fill(INSET).corner_radius(3).inner_margin(6);
     let shown = frame.show(ui, |ui| {
         ui.set_width(ui.available_width());
         add_contents(ui)

@@ -20,6 +20,8 @@ use crate::viewer::theme::{ACCENT, INSET, LINE, SECONDARY_TEXT, SELECTION, TEXT}
 
 /// The space between the gutter and the code, in points.
 const CODE_INDENT: f32 = 6.0;
+/// How many lines stay in view above and below a caret that keys have moved. As many blank lines follow the text.
+const CONTEXT_LINES: usize = 2;
 const CARET_LINE: Color32 = Color32::from_rgba_premultiplied(10, 10, 12, 12);
 /// The background of each line of code while that lies over the picture.
 const TEXT_BACKDROP: Color32 = Color32::from_black_alpha(190);
@@ -107,6 +109,9 @@ impl CodeView {
             .id_salt(key)
             .auto_shrink(false)
             .min_scrolled_height(0.0);
+        if !self.offsets.contains_key(key) {
+            self.center_caret();
+        }
         let offset = self.offsets.get(key).copied().unwrap_or_default();
         let code_size = view_size - vec2(gutter_width + CODE_INDENT, 0.0);
         if self.scroll != Scroll::Stay {
@@ -116,7 +121,10 @@ impl CodeView {
         let shown = scroll_area.show_viewport(ui, |ui, viewport| {
             // The extra width has room for a swatch or a fix after the longest line.
             let code_width = (frame.syntax.longest_line + 8) as f32 * character_width;
-            ui.set_min_size(vec2(gutter_width + code_width, (line_count + 1) as f32 * line_height));
+            ui.set_min_size(vec2(
+                gutter_width + code_width,
+                (line_count + CONTEXT_LINES) as f32 * line_height,
+            ));
             let view = viewport.translate(ui.max_rect().min.to_vec2());
             self.show_lines(ui, frame, view, viewport.min.to_vec2(), gutter_width)
         });
@@ -133,14 +141,18 @@ impl CodeView {
         let x = LineLayout::new(ui, buffer, frame.syntax, metrics, line, visible).x_of(buffer.caret());
         let y = line as f32 * metrics.line_height;
         let margin = 3.0 * metrics.character_width;
+        let context = (CONTEXT_LINES as f32 * metrics.line_height).min(size.y / 4.0);
         let mut new_offset = vec2(
             offset.x.max(x + margin - size.x).min(x - margin),
-            offset.y.max(y + metrics.line_height - size.y).min(y),
+            offset
+                .y
+                .max(y + metrics.line_height + context - size.y)
+                .min(y - context),
         );
         if self.scroll == Scroll::Center && new_offset.y != offset.y {
             new_offset.y = y - size.y / 2.0;
         }
-        let text_height = (buffer.line_count() + 1) as f32 * metrics.line_height;
+        let text_height = (buffer.line_count() + CONTEXT_LINES) as f32 * metrics.line_height;
         new_offset.y = new_offset.y.min(text_height - size.y);
         new_offset.max(Vec2::ZERO)
     }

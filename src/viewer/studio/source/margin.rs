@@ -8,7 +8,7 @@ use super::syntax::ColorLiteral;
 use crate::diagnostic::printable;
 use crate::viewer::studio::parameters::color;
 use crate::viewer::studio::widgets::named;
-use crate::viewer::theme::{ACCENT, CONTROL, HEAT, INSET, SECONDARY_TEXT, SELECTION, TEXT};
+use crate::viewer::theme::{ACCENT, HEAT, INSET, LINE, SECONDARY_TEXT, SELECTION, TEXT};
 
 /// How much of a line's code or of a remark is shown in a label.
 const MAX_CHARACTERS: usize = 400;
@@ -110,11 +110,11 @@ impl<'a> LineEnd<'a> {
     pub fn fix_button(&mut self, ui: &Ui, title: &str) -> bool {
         let galley = ui
             .painter()
-            .layout_no_wrap("Fix".into(), self.line.metrics.font.clone(), TEXT);
+            .layout_no_wrap("Fix".into(), self.line.metrics.font.clone(), ACCENT);
         let area = self.take_area(galley.size().x + GAP);
         let response = ui.interact(area, Id::unique(("fix", self.line.index)), Sense::CLICK);
         ui.painter()
-            .rect_filled(area, 3, if response.hovered() { SELECTION } else { CONTROL });
+            .rect_filled(area, 3, if response.hovered() { LINE } else { SELECTION });
         ui.painter().galley(area.center() - galley.size() / 2.0, galley, TEXT);
         let response = named(response, Role::Button, &format!("Fix line {}", self.line.index + 1));
         let response = response.on_hover_cursor(CursorIcon::PointingHand);
@@ -123,12 +123,12 @@ impl<'a> LineEnd<'a> {
 
     /// Shows a remark in as much room as is left. The list below the code has the whole text.
     pub fn remark(&mut self, ui: &Ui, text: &str, color: Color32) {
-        let position = pos2(self.x, self.line.row.center().y);
-        let font = self.line.metrics.font.clone();
-        let area = ui
+        let galley = ui
             .painter()
-            .text(position, Align2::LEFT_CENTER, shorten(text), font, color);
-        self.x = area.right() + GAP;
+            .layout_no_wrap(shorten(text), self.line.metrics.font.clone(), color);
+        let area = self.take_area(galley.size().x + GAP);
+        ui.painter().rect_filled(area, 3, INSET);
+        ui.painter().galley(area.center() - galley.size() / 2.0, galley, color);
     }
 
     /// Shows a value after the code if there is room. Otherwise the value covers the end of the code, unless the

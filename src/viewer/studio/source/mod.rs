@@ -24,7 +24,7 @@ mod toolbar;
 
 use std::time::Instant;
 
-use egui::{FocusDirection, Label, Rangef, Ui};
+use egui::{FocusDirection, Label, Rangef, Shape, Ui};
 
 use self::annotations::{Annotations, MarginClick};
 use self::assist::Assist;
@@ -46,6 +46,7 @@ use crate::viewer::editor::Editor;
 use crate::viewer::editor::text::{EditKind, replace_ranges};
 use crate::viewer::open_shader::OpenShader;
 use crate::viewer::render_thread::Query;
+use crate::viewer::theme::PANEL;
 
 const HELP: &str = "Drag a number to change it. Click a line number to draw that line's value.";
 const DEFAULT_TEXT_SIZE: f32 = 13.0;
@@ -173,6 +174,8 @@ impl SourceTool {
         }
         self.handle_keys(ui, editor, shader, now);
 
+        let panel_area = ui.available_rect_before_wrap();
+        let backdrop = ui.painter().add(Shape::Noop);
         self.show_toolbar(ui, editor, shader, now);
         banners::show(ui, editor, now);
         self.save_as.show(ui, editor, now);
@@ -183,6 +186,15 @@ impl SourceTool {
         widgets::footer(ui, "below the source", |ui| {
             self.show_footer(ui, editor, shader, context.as_deref_mut(), now);
         });
+        if self.is_over_picture {
+            let code_area = ui.available_rect_before_wrap();
+            let bars = [
+                panel_area.with_max_y(code_area.top() - 4.0),
+                panel_area.with_min_y(code_area.bottom() + 4.0),
+            ];
+            let shapes = bars.map(|bar| Shape::rect_filled(bar.expand(4.0), 4, PANEL));
+            ui.painter().set(backdrop, Shape::Vec(shapes.into()));
+        }
         self.show_code(ui, editor, active, context, now);
         editor.notice_edits(now);
     }

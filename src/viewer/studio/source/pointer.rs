@@ -58,7 +58,8 @@ impl SourceTool {
     }
 
     fn press(&mut self, response: &Response, pointed: PointedText, editor: &mut Editor, shader: &OpenShader) {
-        self.focus();
+        self.has_focus = true;
+        self.takes_focus = true;
         self.assist.close();
         let modifiers = response.ctx.input(|input| input.modifiers);
         if modifiers.command {
