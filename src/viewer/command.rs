@@ -132,6 +132,8 @@ pub struct MidiLearnTarget {
 pub enum WindowCommand {
     ToggleStudio,
     ToggleEditor,
+    /// Saves the editor's unsaved text.
+    SaveText,
     /// Opens a shader with the editor shown and focused.
     OpenInEditor(PathBuf),
     /// Replaces the contents of files with those of an earlier version, as a step that the editor can undo.

@@ -8,7 +8,7 @@ use super::file_view::FileView;
 use super::item::{Insertion, Item, ItemKind, Rank};
 use crate::media::stock;
 use crate::project::parameters::DeclarationKind;
-use crate::syntax::lexer::tokenize;
+use crate::syntax::lexer::{TokenKind, tokenize};
 use crate::syntax::source::Origin;
 use crate::syntax::tree::{ExpressionKind, SymbolKind};
 use crate::syntax::types::{BaseType, SWIZZLE_SETS, Type};
@@ -55,10 +55,22 @@ impl FileView<'_> {
                 return self.complete_path(directive, path_start..offset);
             }
             _ if line_before.contains("//") || typed.starts_with(|first: char| first.is_ascii_digit()) => Vec::new(),
+            _ if self.is_in_block_comment(offset) => Vec::new(),
             _ if line_before.ends_with('.') => self.member_items(replaced.start - 1, typed),
             _ => self.name_items(replaced.start),
         };
         Completions { replaced, items }
+    }
+
+    /// Returns whether the text before `offset` ends inside a `/* */` comment.
+    fn is_in_block_comment(&self, offset: usize) -> bool {
+        let before = &self.text[..offset];
+        // Most cursors are ruled out without reading the file's tokens.
+        if before.rfind("/*") <= before.rfind("*/") {
+            return false;
+        }
+        let tokens = tokenize(before, self.language(), self.file);
+        tokens.iter().any(|token| token.kind == TokenKind::UnterminatedComment)
     }
 
     /// Completes the path argument of a directive. `directive` is the text after the `#`, and `typed` is the range of

@@ -20,6 +20,8 @@ const SLOW_READING_INTERVAL: Duration = Duration::from_millis(150);
 #[derive(Clone, Debug, Default)]
 pub struct StudioNeeds {
     pub is_shown: bool,
+    /// Whether the editor has the focus, so that a playlist must not move on by itself.
+    pub is_editing: bool,
     /// Whether each line's share of the work has to be counted.
     pub profiles: bool,
     /// Whether each line's value at the pinned pixel has to be kept.

@@ -48,7 +48,8 @@ impl Editor {
         let mut errors = Vec::new();
         for (index, Document { buffer, file, .. }) in self.documents.iter_mut().enumerate() {
             let Some(file) = file else { continue };
-            if !file.is_modified(buffer) && file.path.exists() {
+            let is_shown_and_deleted = self.current == Some(index) && !file.path.exists();
+            if !file.is_modified(buffer) && !is_shown_and_deleted {
                 continue;
             }
             match file.save(buffer) {
@@ -73,6 +74,9 @@ impl Editor {
     /// Writes the shown text into a new file, whose `name` is relative to the folder of the old one. If the old file is
     /// the shader's entry file, it keeps its saved text, and the window opens the new one.
     pub fn save_as(&mut self, name: &Path, now: Instant) -> Result<()> {
+        if name.file_name().is_none() {
+            return Err(Error::new("type a name for the new file"));
+        }
         let shader_key = self.shader_key.clone();
         let (buffer, file) = self.shown_file()?;
         let mut path = disk::parent_folder(&file.path).join(name);
@@ -235,6 +239,11 @@ impl Editor {
             if document.has_conflict() && !had_conflict {
                 self.needs_attention = true;
                 self.current.get_or_insert(index);
+                let notice = format!(
+                    "{} has changed on disk under your unsaved text",
+                    document.tab.origin.name()
+                );
+                self.commands.push(Command::Notify(notice));
             }
         }
         self.on_files_written(now);

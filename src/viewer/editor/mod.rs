@@ -71,6 +71,7 @@ pub struct Editor {
     /// The open shader as it was last loaded for the language features.
     analysis: Option<Arc<Project>>,
     needs_analysis: bool,
+    had_pending_build: bool,
     /// The threads start when they are first needed, so an editor that is never shown costs nothing.
     analyzer: Option<Analyzer>,
     watcher: Option<Watcher>,
@@ -102,6 +103,7 @@ impl Editor {
             current: None,
             analysis: None,
             needs_analysis: true,
+            had_pending_build: false,
             analyzer: None,
             watcher: None,
             preview: Preview::UpToDate,
@@ -182,13 +184,20 @@ impl Editor {
 
     /// Ends the hold of a drag that has set `parameter` and has written the same value into the text.
     pub fn end_number_drag(&mut self, parameter: Parameter, now: Instant) {
+        if let Some(document) = self.document_mut() {
+            document.buffer.end_undo_step();
+        }
         self.dragged_parameter = Some(parameter);
         self.preview_now(now);
     }
 
-    /// Notes that no build is running or requested. A dragged number's value is then in the scene's own text.
-    pub fn on_builds_ended(&mut self) {
-        if self.preview == Preview::UpToDate
+    /// Takes whether a build is running or requested. A build may have read files that the editor does not watch, and
+    /// after one, a dragged number's value is in the scene's own text.
+    pub fn follow_builds(&mut self, has_pending_build: bool) {
+        self.needs_analysis |= self.had_pending_build && !has_pending_build;
+        self.had_pending_build = has_pending_build;
+        if !has_pending_build
+            && self.preview == Preview::UpToDate
             && let Some(parameter) = self.dragged_parameter.take()
         {
             let default = parameter.default.clone();

@@ -220,6 +220,9 @@ impl Editor {
 
     /// Shows the entry file. A file on disk is opened at once, and any other when the shader has been loaded.
     pub(super) fn open_first_tab(&mut self) {
+        if self.options.show {
+            self.recover_drafts(false);
+        }
         let Some(path) = self.source.as_ref().map(|source| source.resolved().path) else {
             return;
         };

@@ -163,7 +163,7 @@ impl Session {
             return Some(requested_at + MAX_COMPILE_WAIT);
         }
         let transport = self.current.shader.transport();
-        if !transport.is_playing() || self.current.drawn().is_none() {
+        if !transport.is_playing() || self.current.drawn().is_none() || self.window.studio.is_editing {
             return None;
         }
         let seconds_left = self.turn_started_at + every - transport.seconds_played(now);

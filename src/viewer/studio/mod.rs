@@ -155,6 +155,7 @@ impl Studio {
         };
         StudioNeeds {
             is_shown: true,
+            is_editing: self.is_editor_focused(),
             ..needs
         }
     }

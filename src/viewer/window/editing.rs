@@ -13,9 +13,7 @@ impl Windows {
     /// Does the editor's work that is due, and returns its commands for the session.
     pub fn update_editor(&mut self, session: &Session, timers: &mut Timers, now: Instant) -> Vec<Command> {
         let shader = &session.current().shader;
-        if !shader.has_pending_build() {
-            self.editor.on_builds_ended();
-        }
+        self.editor.follow_builds(shader.has_pending_build());
         self.editor.follow_shader(shader.source(), self.studio.shows_editor());
         if self.editor.take_needs_attention() {
             self.change_studio(Studio::reveal_editor);

@@ -169,8 +169,11 @@ impl Windows {
             return Some(WindowCommand::ToggleFullscreen.into());
         }
         let is_text_key = (is_typing && keys::is_text_field_key(code))
-            || (self.studio.is_editor_focused() && source.has_studio && keys::is_editor_key(code));
+            || (is_typing && self.studio.shows_editor() && keys::is_editor_key(code));
+        let shows_unsaved_text = source.has_studio && self.studio.shows_editor() && self.editor.has_unsaved_text();
         match keys::shortcut(code, self.modifiers) {
+            // Nobody expects a screenshot from Ctrl+S beside unsaved text, wherever the focus is.
+            Some(_) if code == b'S' && shows_unsaved_text && !is_typing => Some(WindowCommand::SaveText.into()),
             Some(shortcut) if !is_text_key => Some((shortcut.command)(now)),
             _ if is_typing => Some(release),
             _ => Some(Input::Key { code, is_down: true }.into()),

@@ -161,6 +161,9 @@ impl Windows {
                 self.change_studio(Studio::show_editor);
                 return Some(Command::OpenFile(path));
             }
+            WindowCommand::SaveText => {
+                self.editor.save_all(now);
+            }
             WindowCommand::RestoreFiles(files) => self.editor.restore(&files, now),
             WindowCommand::UndoRestore => self.editor.undo_restore(now),
             WindowCommand::Probe(line) => {

@@ -74,8 +74,16 @@ impl Drafts {
         drafts
     }
 
-    /// Starts a draft of `text` for the file at `path`, which is part of `shader`.
-    pub fn create(&self, path: &Path, shader: &Path, base: u64, text: &str) -> io::Result<Draft> {
+    /// Starts a draft of `text` for the file at `path`, which is part of `shader`. One that
+    /// `replaces_older_draft` is flushed to the disk, since a power cut could otherwise lose both.
+    pub fn create(
+        &self,
+        path: &Path,
+        shader: &Path,
+        base: u64,
+        text: &str,
+        replaces_older_draft: bool,
+    ) -> io::Result<Draft> {
         let folder = self.private_folder("")?;
         let suffix = format!(".{EXTENSION}");
         let temporary = tempfile::Builder::new()
@@ -91,6 +99,9 @@ impl Drafts {
         };
         temporary.as_file().lock()?;
         append_line(temporary.as_file(), &state)?;
+        if replaces_older_draft {
+            temporary.as_file().sync_all()?;
+        }
         let (file, location) = temporary.keep()?;
         Ok(Draft {
             location,

@@ -176,7 +176,7 @@ impl SourceFile {
         {
             return;
         }
-        match drafts.create(&self.path, shader, self.base, buffer.text()) {
+        match drafts.create(&self.path, shader, self.base, buffer.text(), self.draft.is_some()) {
             Ok(draft) => self.replace_draft(Some(draft)),
             Err(cause) => self.draft_error = Some(Error::file("keep the unsaved text of", &self.path, cause)),
         }

@@ -18,4 +18,4 @@ pub use self::search::Search;
 pub use self::undo::EditKind;
 
 /// How many columns a tab character takes.
-const TAB_WIDTH: usize = 4;
+pub const TAB_WIDTH: usize = 4;

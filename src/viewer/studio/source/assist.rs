@@ -102,7 +102,8 @@ impl Assist {
             }
             (Action::Escape, _) if match_count > 0 || self.signature.is_some() => self.close(),
             _ => {
-                self.follow_action(action);
+                let caret = editor.document().map_or(0, |document| document.buffer.caret());
+                self.follow_action(action, caret);
                 return false;
             }
         }
@@ -110,7 +111,7 @@ impl Assist {
     }
 
     /// Opens or closes the pop-ups for an action that is about to reach the text.
-    fn follow_action(&mut self, action: &Action) {
+    fn follow_action(&mut self, action: &Action, caret: usize) {
         match action {
             Action::Edit(EditAction::Type(text)) => {
                 let continues_name = text
@@ -122,7 +123,8 @@ impl Assist {
                 self.wants_completions = continues_name || text.ends_with(COMPLETION_TRIGGERS);
                 self.wants_signature |= text.ends_with(['(', ',']);
             }
-            Action::Edit(EditAction::Backspace) if self.completions.is_some() => {}
+            Action::Edit(EditAction::Backspace)
+                if self.completions.as_ref().is_some_and(|list| caret > list.start + 1) => {}
             Action::Edit(EditAction::Backspace)
             | Action::Move {
                 motion: Motion::Left | Motion::Right,

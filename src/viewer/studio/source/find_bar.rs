@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use egui::{Button, Id, Key, Role, Ui};
+use egui::{Button, Id, Key, Role, Sense, Ui};
 
 use super::fields::text_field;
 use crate::viewer::editor::Editor;
@@ -76,10 +76,13 @@ impl FindBar {
         }
         let mut wants_next = button(ui, ">", "Next match", "Next match (Enter)");
         let mut wants_previous = button(ui, "<", "Previous match", "Previous match (Shift+Enter)");
-        let case_button = ui.add(Button::new("Aa").selected(self.search.matches_case));
+        let case_button = ui.add(Button::new("Aa").selected(self.search.matches_case).sense(Sense::CLICK));
         if case_button.on_hover_text("Tell upper and lower case apart").clicked() {
             self.search.matches_case = !self.search.matches_case;
+            self.wants_focus = true;
         }
+        // After a click on a button, the next key must not overwrite the selected match.
+        self.wants_focus |= wants_next || wants_previous;
         let selected = buffer.selection().range();
         let matches = self.matches(buffer);
         let count = match matches.iter().position(|found| *found == selected) {
@@ -119,6 +122,9 @@ impl FindBar {
             &mut self.replacement,
             false,
         );
+        if replaces_all || replaces_one {
+            response.request_focus();
+        }
         replaces_one |= response.has_focus() && ui.input(|input| input.key_pressed(Key::Enter));
         if (replaces_all || replaces_one)
             && let Some(buffer) = editor.buffer_to_edit()
@@ -133,9 +139,10 @@ impl FindBar {
     }
 }
 
-/// Shows a button with the accessibility name `name`. Returns whether it was clicked.
+/// Shows a button with the accessibility name `name`, and returns whether it was clicked. The Tab key skips it, and so
+/// goes from one field to the other.
 fn button(ui: &mut Ui, label: &str, name: &str, tooltip: &str) -> bool {
-    named(ui.button(label), Role::Button, name)
+    named(ui.add(Button::new(label).sense(Sense::CLICK)), Role::Button, name)
         .on_hover_text(tooltip)
         .clicked()
 }

@@ -16,6 +16,8 @@ pub enum Action {
     Copy,
     /// Shows the text that an input method is composing. Empty text ends that.
     Compose(String),
+    /// Builds the text without waiting for a pause in typing.
+    Build,
     Complete,
     GoToDefinition,
     Escape,
@@ -78,6 +80,7 @@ fn action_for_key(key: Key, modifiers: Modifiers, page_lines: isize) -> Option<A
         });
     }
     let edit = match key {
+        Key::Enter if modifiers.alt || modifiers.command => return Some(Action::Build),
         Key::Enter => EditAction::LineBreak,
         Key::Tab if modifiers.shift => EditAction::Unindent,
         Key::Tab if modifiers.is_none() => EditAction::Indent,

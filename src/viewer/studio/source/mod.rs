@@ -64,6 +64,8 @@ pub struct SourceTool {
     takes_focus: bool,
     has_typed_since_pointer_moved: bool,
     text_size: f32,
+    /// The whole line that was last copied with nothing selected. It is pasted above the caret's line.
+    copied_line: Option<String>,
     /// The line to go to as soon as the shader has been loaded.
     pending_line: Option<Line>,
     /// The document whose tab was last scrolled into view.
@@ -88,6 +90,7 @@ impl Default for SourceTool {
             takes_focus: false,
             has_typed_since_pointer_moved: false,
             text_size: DEFAULT_TEXT_SIZE,
+            copied_line: None,
             pending_line: None,
             tab_in_view: None,
             syntax: None,
@@ -282,11 +285,13 @@ impl SourceTool {
             is_over_picture: self.is_over_picture,
         };
         let bounds = ui.available_rect_before_wrap();
-        let output = self.view.show(ui, &frame);
+        let mut output = self.view.show(ui, &frame);
 
         if let Some(click) = output.click {
             self.on_margin_click(click, editor, context, now);
             ui.ctx().request_repaint();
+            // The pointer's place was found in the text from before the click.
+            output.pointed = None;
         }
         self.handle_pointer(&output.response, output.pointed, editor, shader, now);
         if !self.has_focus {

@@ -24,6 +24,9 @@ pub struct NumberDrag {
     value: Value,
     /// The document's text when the drag began, which is what the project's spans refer to.
     start_text: Buffer,
+    /// The revision that the document has if nothing but this drag has changed it.
+    expected_revision: u64,
+    has_written_text: bool,
 }
 
 impl NumberDrag {
@@ -34,6 +37,8 @@ impl NumberDrag {
             start_value: value.clone(),
             value: value.clone(),
             start_text: Buffer::new(buffer.text().to_owned()),
+            expected_revision: buffer.revision(),
+            has_written_text: false,
         }
     }
 
@@ -41,8 +46,16 @@ impl NumberDrag {
         &self.number.parameter
     }
 
-    /// Gives the number the value for a pointer that is `distance` points to the right of where the drag began.
+    pub fn has_written_text(&self) -> bool {
+        self.has_written_text
+    }
+
+    /// Gives the number the value for a pointer that is `distance` points to the right of where the drag began. It does
+    /// nothing once another text is shown, as after a save from outside.
     pub fn move_to(&mut self, distance: f32, editor: &mut Editor) {
+        if editor.document().map(|document| document.buffer.revision()) != Some(self.expected_revision) {
+            return;
+        }
         let mut numbers = self.start_value.numbers.clone();
         let start = numbers[self.number.component.unwrap_or(0)];
         let dragged = dragged_number(start, f64::from(distance), self.start_value.scalar);
@@ -62,6 +75,8 @@ impl NumberDrag {
             && document.file.is_some()
         {
             document.buffer.set_text(&self.rewritten_text(), EditKind::Dragging);
+            self.expected_revision = document.buffer.revision();
+            self.has_written_text = true;
             editor.hold_preview();
         }
     }

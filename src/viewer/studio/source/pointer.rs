@@ -44,9 +44,10 @@ impl SourceTool {
         if let Some(pointed) = pointed {
             if context.input(|input| input.pointer.primary_pressed()) {
                 self.press(response, pointed, editor, shader);
+            } else {
+                self.continue_gesture(response, pointed, editor);
+                self.show_pointer_feedback(response, pointed, editor);
             }
-            self.continue_gesture(response, pointed, editor);
-            self.show_pointer_feedback(response, pointed, editor);
         }
         if !context.input(|input| input.pointer.primary_down()) {
             self.end_gesture(editor, now);
@@ -97,8 +98,11 @@ impl SourceTool {
             (Gesture::PressingNumber(_), Some(moved)) if moved.y.abs() > 2.0 * DRAG_THRESHOLD => Gesture::Selecting,
             (gesture, _) => gesture,
         };
-        if let (Gesture::DraggingNumber(drag), Some(moved)) = (&mut self.gesture, moved) {
-            return drag.move_to(moved.x, editor);
+        if let Gesture::DraggingNumber(drag) = &mut self.gesture {
+            if let Some(moved) = moved {
+                drag.move_to(moved.x, editor);
+            }
+            return;
         }
         let Some(buffer) = editor.document_mut().map(|document| &mut document.buffer) else {
             return;
@@ -112,16 +116,16 @@ impl SourceTool {
                 anchor: buffer.selection().anchor,
                 caret: pointed.offset,
             });
-            self.view.reveal_caret();
+            if !response.contains_pointer() {
+                self.view.reveal_caret();
+            }
         }
     }
 
     fn end_gesture(&mut self, editor: &mut Editor, now: Instant) {
         if let Gesture::DraggingNumber(drag) = std::mem::take(&mut self.gesture)
-            && let Some(document) = editor.document_mut()
-            && document.file.is_some()
+            && drag.has_written_text()
         {
-            document.buffer.end_undo_step();
             editor.end_number_drag(drag.parameter().clone(), now);
         }
     }

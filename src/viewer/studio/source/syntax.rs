@@ -9,6 +9,7 @@ use crate::syntax::source::Sources;
 use crate::syntax::types::Type;
 use crate::syntax::{Language, predeclared};
 use crate::viewer::editor::Document;
+use crate::viewer::editor::text::TAB_WIDTH;
 use crate::viewer::theme::{self, COMMENT, TEXT};
 
 const KEYWORDS: &str = "if else for while do loop continuing switch case default break continue return discard struct \
@@ -22,7 +23,7 @@ pub struct Syntax {
     language: Language,
     /// The tokens, in order. What lies between them is space and comments.
     tokens: Vec<Token>,
-    /// The length in bytes of the longest line.
+    /// An upper bound on the number of columns in the longest line.
     pub longest_line: usize,
 }
 
@@ -40,7 +41,7 @@ impl Syntax {
             revision: document.buffer.revision(),
             language,
             tokens: tokenize(text, language, Sources::default().generated_file()),
-            longest_line: text.lines().map(str::len).max().unwrap_or(0),
+            longest_line: text.lines().map(max_columns).max().unwrap_or(0),
         }
     }
 
@@ -142,6 +143,11 @@ impl Syntax {
             _ => TEXT,
         }
     }
+}
+
+/// Returns an upper bound on the columns that a line takes. Only a tab takes more columns than it has bytes.
+fn max_columns(line: &str) -> usize {
+    line.len() + (TAB_WIDTH - 1) * line.bytes().filter(|&byte| byte == b'\t').count()
 }
 
 fn value_of(token: &Token) -> Option<f64> {

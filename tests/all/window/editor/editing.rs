@@ -70,7 +70,10 @@ fn completion_signatures_hover_and_definitions_reach_into_includes_and_the_libra
     folder.write("a.glsl", format!("#include \"tint.glsl\"\n{BLUE_SHADER}"));
     let viewer = edit(&folder);
     viewer.press("Down Down End");
-    viewer.type_text("\nO.g = grnn");
+    viewer.type_text("\ns");
+    viewer.find("Complete ");
+    viewer.press("BackSpace Return BackSpace BackSpace");
+    viewer.type_text("O.g = grnn");
     viewer.find("Complete greenness");
     viewer.type_text("\n(");
     viewer.find("float greenness(float amount)");
@@ -85,8 +88,9 @@ fn completion_signatures_hover_and_definitions_reach_into_includes_and_the_libra
     viewer.point_at(x - 1, y);
     viewer.point_at(x, y);
     viewer.find("How green it is.");
+    viewer.xdotool("keydown ctrl");
     viewer.click_at(x, y, 1);
-    viewer.press("ctrl+d");
+    viewer.xdotool("keyup ctrl");
     viewer.wait_for_line("2: float greenness");
     viewer.press("End Left Left Left");
     viewer.type_text(" * 0.");
@@ -105,7 +109,7 @@ fn the_clipboard_and_find_and_replace_edit_the_text() {
     viewer.press("ctrl+End ctrl+v ctrl+h");
     viewer.type_text("0.0");
     viewer.find("1 of 2");
-    viewer.type_into("Replace with", "0.2");
+    viewer.type_text("\t0.2\n");
     viewer.wait_for_viewport_color([51, 0, 255]);
     viewer.click("Replace all");
     viewer.wait_for_viewport_color([51, 51, 255]);

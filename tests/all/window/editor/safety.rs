@@ -36,7 +36,8 @@ fn unsaved_text_comes_back_after_a_kill_and_after_quitting() {
     viewer.wait_for_exit().succeeded();
     assert_eq!(folder.read("a.glsl"), BLUE_SHADER);
 
-    let viewer = edit(&folder);
+    let viewer = open_logged(&folder, "a.glsl --paused");
+    viewer.find("a.glsl*");
     viewer.press("ctrl+s");
     viewer.wait_for_file(
         "a.glsl",
