@@ -1,4 +1,5 @@
 fn main() {
-    // The folder is built into the binary, and cargo cannot see by itself that a file was added to it.
+    // These folders are built into the binary, and cargo cannot see by itself that a file was added to one.
     println!("cargo::rerun-if-changed=shaders");
+    println!("cargo::rerun-if-changed=tests/cases");
 }

@@ -39,4 +39,7 @@ jobs:
           python-version: "3.12"
       - run: ${{ matrix.ffmpeg }}
       - run: cargo clippy --locked --all-targets -- -D warnings
+      - name: The Windows launcher compiles
+        if: runner.os == 'Windows'
+        run: clippy-driver --edition=2024 --deny=warnings --emit=metadata --out-dir target packaging/windows/launcher.rs
       - run: scripts/test

@@ -37,7 +37,7 @@ jobs:
         with:
           args: --release --out dist
           manylinux: "2_28"
-      - name: Try the wheel, and make the archive
+      - name: Try the wheel, and make the archive with its desktop launcher
         run: |
           mkdir packed && cp dist/*.whl packed
           python scripts/package.py archive packed/*.whl

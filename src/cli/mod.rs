@@ -8,6 +8,7 @@ mod arguments;
 mod bench;
 mod bundle;
 mod check;
+pub mod desktop;
 mod doctor;
 mod error;
 mod gallery;
@@ -39,6 +40,9 @@ pub fn run() -> ExitCode {
     start_logging();
     std::panic::set_hook(Box::new(report_panic));
 
+    if let Some(launch) = desktop::Launch::detect() {
+        launch.run();
+    }
     if help::is_overview_requested() {
         help::print_overview(arguments::definition());
         return ExitCode::SUCCESS;

@@ -104,7 +104,7 @@ impl View {
     }
 
     /// Converts the arguments to the window's options. Errors in the arguments are found here, before a window opens.
-    fn into_viewer_options(self) -> Result<viewer::Options> {
+    pub(super) fn into_viewer_options(self) -> Result<viewer::Options> {
         let playlist = self.collect_playlist()?;
         if let Some(other) = &self.compare {
             check_shader_is_readable(other, true)?;
@@ -164,6 +164,7 @@ impl View {
             record_as: self.record_as,
             studio: self.studio,
             timings: self.timings,
+            opens_finder_files: false,
             follows_editor: self.follow_editor,
             inspection,
             display: self.debugging.display_settings(),

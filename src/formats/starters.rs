@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::Project;
 use crate::diagnostic::{Error, Result};
+use crate::project::Project;
 use crate::syntax::source::Origin;
 use crate::syntax::{Language, builtin};
 

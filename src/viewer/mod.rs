@@ -15,6 +15,8 @@ mod command;
 mod editor;
 mod editor_link;
 mod event_sender;
+#[cfg(target_os = "macos")]
+mod finder;
 mod fonts;
 mod gpu_recovery;
 mod jobs;
@@ -61,6 +63,10 @@ pub fn run(options: Options) -> Result<()> {
     let events = EventSender::to_event_loop(&event_loop);
     if options.follows_editor {
         editor_link::follow(events.wrapping(Event::Command));
+    }
+    #[cfg(target_os = "macos")]
+    if options.opens_finder_files {
+        finder::open_files_with(events.wrapping(Event::Command));
     }
     interrupt::survive_file_size_limit();
     quit_on_interrupt(events.wrapping(Event::Command));

@@ -54,6 +54,8 @@ pub struct Options {
     pub timings: bool,
     /// Whether the language server sends the shader's text on standard input.
     pub follows_editor: bool,
+    /// Whether this is the macOS app, to which Finder sends files as events.
+    pub opens_finder_files: bool,
     pub inspection: Inspection,
     pub display: DisplaySettings,
     /// Whether this is a show, in which nothing is drawn over the picture and the studio has a window of its own.

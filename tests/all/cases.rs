@@ -1,5 +1,5 @@
 //! Each file in tests/cases checks one rule of how a browser runs a shader, and renders pure green if the rule is
-//! followed.
+//! followed. `doctor --self-test` draws the same files, which are built into the binary.
 
 use crate::support::{Folder, GREEN, assert_flat, repository};
 
@@ -20,13 +20,12 @@ fn each_case(test: impl Fn(&Folder, &str)) {
 }
 
 #[test]
-fn every_case_is_green() {
-    each_case(|folder, name| assert_flat(&folder.render(&format!("{name} {MOMENT}")), GREEN, name));
-}
-
-#[test]
-fn every_case_is_green_on_the_compute_path() {
-    each_case(|folder, name| assert_flat(&folder.render(&format!("{name} {MOMENT} --path compute")), GREEN, name));
+fn every_case_is_built_in_and_green_on_both_paths() {
+    let count = std::fs::read_dir(repository("tests/cases")).unwrap().count();
+    let run = Folder::new().run("doctor --self-test --only cases/ --timeout 600");
+    let summary = format!("all {} checks passed", 2 * count);
+    assert!(run.stdout.contains(&summary), "{}{}", run.stdout, run.stderr);
+    run.succeeded();
 }
 
 #[test]

@@ -28,6 +28,7 @@ mod platforms;
 mod properties;
 mod publishing;
 mod saved_forms;
+mod self_test;
 mod shadertoy;
 mod skipping;
 mod source_limits;

@@ -3,9 +3,9 @@
 //! The process that the user starts only prints the results. A [`Worker`] process does the measuring, and is replaced
 //! if a shader makes it hang or crash. Start at [`Bench::run`].
 
-mod frames;
+pub(super) mod frames;
 mod report;
-mod worker;
+pub(super) mod worker;
 
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::RecvTimeoutError;
@@ -183,7 +183,7 @@ impl Bench {
 }
 
 /// Returns the time that `renderer` takes for one frame, as the median of several samples after a warm-up.
-fn median_frame_time(renderer: &mut Renderer, frames: &mut BenchFrames) -> Result<Duration> {
+pub(super) fn median_frame_time(renderer: &mut Renderer, frames: &mut BenchFrames) -> Result<Duration> {
     mean_frame_time(renderer, frames, WARM_UP_FRAMES)?;
     let estimate = mean_frame_time(renderer, frames, 1)?;
     let frames_per_sample = SAMPLE_TIME.div_duration_f64(estimate).ceil();
@@ -212,7 +212,7 @@ fn milliseconds(time: Duration) -> f64 {
 }
 
 /// Starts a worker for the shaders from index `first` on, and waits until it has opened the GPU.
-fn start_worker(first: usize) -> Result<Worker, CommandError> {
+fn start_worker(first: usize) -> Result<Worker<Report>, CommandError> {
     let mut worker = Worker::start(first).map_err(|cause| Error::new(format!("cannot start a process: {cause}")))?;
     if worker.next_report(Duration::MAX).is_ok() {
         Ok(worker)

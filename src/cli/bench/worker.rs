@@ -1,15 +1,16 @@
-//! Runs the measurements of `bench` in a child process.
+//! Runs the measurements of `bench` and `doctor --self-test` in a child process.
 //!
 //! A driver's compiler cannot be interrupted, and a thread that is stuck in it would slow every later measurement. A
 //! process, however, can be killed. The child is this program with the same arguments plus [`ARGUMENT`]. It prints one
-//! [`Report`] per line, and exits when its standard input closes, so that it never outlives its parent.
+//! JSON report per line, and exits when its standard input closes, so that it never outlives its parent.
 
 use std::io::{self, BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
-use super::report::Report;
+use serde::de::DeserializeOwned;
+
 use crate::{interrupt, terminal, threads};
 
 /// The hidden option that makes `bench` a worker. Its value is the index of the first shader to measure.
@@ -24,12 +25,12 @@ pub fn exit_with_parent() {
 }
 
 /// The parent's handle on a worker. Dropping it kills the process.
-pub struct Worker {
+pub struct Worker<Report> {
     child: Child,
     reports: Receiver<Report>,
 }
 
-impl Worker {
+impl<Report: DeserializeOwned + Send + 'static> Worker<Report> {
     /// Starts a worker process that measures the shaders from index `first` on, and a thread that reads its reports.
     pub fn start(first: usize) -> io::Result<Self> {
         // The option goes right after the command's name, since a `--` may come later.
@@ -67,7 +68,7 @@ impl Worker {
     }
 }
 
-impl Drop for Worker {
+impl<Report> Drop for Worker<Report> {
     fn drop(&mut self) {
         let _ = self.child.kill();
         let _ = self.child.wait();

@@ -130,8 +130,18 @@ pub const SUMMARIES: &[Summary] = &[
     },
     Summary {
         command: "doctor",
-        common_options: &[("adapter", "Check the GPU whose name contains NAME")],
-        examples: &["halfshade doctor", "halfshade doctor --adapter nvidia"],
+        common_options: &[
+            (
+                "self-test",
+                "Draw the built-in test cases, and print a report to send in",
+            ),
+            ("adapter", "Check the GPU whose name contains NAME"),
+        ],
+        examples: &[
+            "halfshade doctor",
+            "halfshade doctor --self-test",
+            "halfshade doctor --adapter nvidia",
+        ],
     },
     Summary {
         command: "completions",

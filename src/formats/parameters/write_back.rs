@@ -6,6 +6,7 @@ use crate::diagnostic::{Error, Result};
 use crate::disk::{self, FileChange};
 use crate::limits;
 use crate::project::parameters::{DeclarationKind, MidiBinding, Parameter, ParameterDeclaration};
+use crate::syntax::file_system::FileSystem;
 use crate::syntax::source::{Origin, Source, SourceSpan, Sources};
 use crate::syntax::{Language, files};
 
@@ -13,9 +14,16 @@ use crate::syntax::{Language, files};
 pub type Edit = (SourceSpan, String);
 
 /// Computes the changes to source files that save each parameter's current value as its default, along with any MIDI
-/// binding that was learnt. Nothing is written yet. Fails if a file cannot be edited, or has changed since it was
-/// loaded.
-pub fn changed_files(parameters: &[Parameter], sources: &Sources) -> Result<Vec<FileChange>> {
+/// binding that was learnt, and that make `other_edits`. Those win over a value whose literal they replace.
+///
+/// Nothing is written yet. Fails if a file cannot be edited, or if its contents in `file_system` are no longer those
+/// that were loaded.
+pub fn changed_files(
+    parameters: &[Parameter],
+    other_edits: Vec<Edit>,
+    sources: &Sources,
+    file_system: &dyn FileSystem,
+) -> Result<Vec<FileChange>> {
     let mut edits = Vec::new();
     for parameter in parameters {
         for declaration in &parameter.declarations {
@@ -23,22 +31,32 @@ pub fn changed_files(parameters: &[Parameter], sources: &Sources) -> Result<Vec<
         }
         edits.extend(midi_binding_edits(parameter, sources));
     }
+    edits.retain(|(span, _)| !other_edits.iter().any(|(other, _)| overlap(*span, *other)));
+    edits.extend(other_edits);
     // Edits are applied from the end of a file, so that each leaves the offsets of the remaining ones valid.
     edits.sort_by_key(|(span, _)| Reverse(span.start));
 
     let mut changes = Vec::new();
     for (file, source) in sources.iter() {
         let file_edits: Vec<&Edit> = edits.iter().filter(|(span, _)| span.file == file).collect();
+        if file_edits.windows(2).any(|pair| overlap(pair[0].0, pair[1].0)) {
+            let message = "cannot write here: two of the changes are to the same code";
+            return Err(sources.error(file_edits[0].0, message));
+        }
         if !file_edits.is_empty() {
-            changes.push(edit_file(source, &file_edits)?);
+            changes.push(edit_file(source, &file_edits, file_system)?);
         }
     }
     Ok(changes)
 }
 
+fn overlap(first: SourceSpan, second: SourceSpan) -> bool {
+    first.file == second.file && first.start < second.end && second.start < first.end
+}
+
 /// Reads the file of `source` again, and returns its contents before and after `edits`, which are sorted from last to
 /// first. Fails if `source` is not a shader file on disk, or if that file has changed since it was loaded.
-fn edit_file(source: &Source, edits: &[&Edit]) -> Result<FileChange> {
+fn edit_file(source: &Source, edits: &[&Edit], file_system: &dyn FileSystem) -> Result<FileChange> {
     let path = match &source.origin {
         Origin::Disk(path) => path,
         Origin::Tab { .. } => {
@@ -52,7 +70,7 @@ fn edit_file(source: &Source, edits: &[&Edit]) -> Result<FileChange> {
             ));
         }
     };
-    let old_contents = disk::read(path, limits::SOURCE_BYTES)?;
+    let old_contents = file_system.read(path, limits::SOURCE_BYTES)?;
     if files::decode(&old_contents, path)? != source.text {
         return Err(Error::file("write", path, disk::CHANGED_SINCE_READ));
     }
@@ -235,6 +253,7 @@ fn raw_utf8_length(bytes: &[u8], char_count: usize) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::syntax::file_system::DiskFileSystem;
     use crate::{LoadOptions, Project, Setting};
 
     const BEFORE: &str = "/*~*/\r\n#define A .01 // [0.00001, 0.1]\r\nconst float B = -2.f ;// [-3, 3]
@@ -287,7 +306,7 @@ mod tests {
             std::fs::write(&file, encode(BEFORE)).unwrap();
             let project = load(file.path());
             assert_eq!(
-                changed_files(&project.parameters, &project.sources),
+                changed_files(&project.parameters, Vec::new(), &project.sources, &DiskFileSystem),
                 Ok(vec![FileChange {
                     path: file.path().into(),
                     old_contents: encode(BEFORE),
@@ -303,7 +322,7 @@ mod tests {
         std::fs::write(&file, BEFORE).unwrap();
         let project = load(file.path());
         std::fs::write(&file, BEFORE.replace('~', "!")).unwrap();
-        let message = changed_files(&project.parameters, &project.sources)
+        let message = changed_files(&project.parameters, Vec::new(), &project.sources, &DiskFileSystem)
             .unwrap_err()
             .to_string();
         assert!(message.contains("has changed since it was read"), "{message}");

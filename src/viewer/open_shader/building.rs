@@ -289,6 +289,7 @@ impl OpenShader {
         self.parameters
             .follow_literals(old_scene.as_ref().map(Scene::project), project);
         self.parameters.adopt(project);
+        self.input.camera.adopt(project);
         self.transport.scene_is_ready(now);
         self.shown_values = self.parameters.shown_values(&built.scene);
         self.scene = Some(built.scene);

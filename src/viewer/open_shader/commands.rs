@@ -4,8 +4,10 @@ use std::time::Instant;
 
 use super::input::reads_camera;
 use super::{Feedback, OpenShader};
-use crate::diagnostic::unknown_name_message;
+use crate::diagnostic::{Result, unknown_name_message};
+use crate::export::in_place;
 use crate::plan::measurements::format_short_number;
+use crate::syntax::file_system::DiskFileSystem;
 use crate::viewer::command::{Input, ShaderCommand};
 
 /// How many different names are reported as rejected. A flood of wrong names must not fill the terminal or the memory.
@@ -42,16 +44,10 @@ impl OpenShader {
             ShaderCommand::LearnMidiBinding(target) => self.parameters.learn_target = target,
             ShaderCommand::ResetParameters => {
                 self.parameters.reset();
+                self.input.camera.go_home();
                 self.update_shown_values(now);
             }
-            ShaderCommand::WriteParameters => {
-                return Some(
-                    match self.parameters.write_into_source(self.scene.as_ref()?.project()) {
-                        Ok(files) => Feedback::Notice(format!("wrote {}", files.join(", "))),
-                        Err(error) => Feedback::Error(error),
-                    },
-                );
-            }
+            ShaderCommand::WriteParameters => return Some(self.write_into_source().unwrap_or_else(Feedback::Error)),
             ShaderCommand::Inspect(inspection) => self.inspection = inspection,
             ShaderCommand::SetDisplay(display) => {
                 self.display = display;
@@ -60,6 +56,13 @@ impl OpenShader {
             ShaderCommand::ToggleWipe => return self.toggle_wipe(),
         }
         None
+    }
+
+    /// Writes the parameters' values and the flown camera into the shader's files on the disk.
+    fn write_into_source(&self) -> Result<Feedback> {
+        let changes = self.source_changes(&DiskFileSystem)?;
+        in_place::overwrite_all(&changes.files)?;
+        Ok(changes.feedback())
     }
 
     fn apply_input(&mut self, input: Input, canvas: [u32; 2], now: Instant) -> Option<Feedback> {

@@ -19,6 +19,7 @@ mod mouse;
 mod pacing;
 mod parameters;
 mod scheduler;
+mod source_changes;
 mod transport;
 
 use std::collections::BTreeSet;

@@ -4,8 +4,6 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::diagnostic::Result;
-use crate::export::in_place;
 use crate::formats::parameters::undeclared::split_location_name;
 use crate::formats::parameters::write_back;
 use crate::project::parameters::{Anchor, AnchorMatch, DiscardRule, MidiBinding, Parameter, Value, Widget};
@@ -261,7 +259,7 @@ impl ParameterOverrides {
         options.join(" ")
     }
 
-    /// Returns whether [`Self::write_into_source`] would change anything.
+    /// Returns whether a value or a MIDI binding differs from the one in the source.
     pub fn differs_from_source(&self, project: &Project) -> bool {
         self.overridden(project).any(|parameter| {
             parameter.value != parameter.default
@@ -269,17 +267,8 @@ impl ParameterOverrides {
         })
     }
 
-    /// Writes the values and the learned MIDI bindings into the shader's files. Returns the names of the files that
-    /// changed.
-    pub fn write_into_source(&self, project: &Project) -> Result<Vec<String>> {
-        let parameters: Vec<_> = self.overridden(project).collect();
-        let changed = write_back::changed_files(&parameters, &project.sources)?;
-        in_place::overwrite_all(&changed)?;
-        Ok(changed.iter().map(|change| change.path.display().to_string()).collect())
-    }
-
     /// Returns the project's parameters with their current values and MIDI bindings.
-    fn overridden(&self, project: &Project) -> impl Iterator<Item = Parameter> {
+    pub fn overridden(&self, project: &Project) -> impl Iterator<Item = Parameter> {
         project.parameters.iter().map(|parameter| {
             let mut overridden = parameter.clone();
             overridden.value = self.value(parameter).clone();

@@ -13,7 +13,14 @@ use crate::viewer::command::ShaderCommand;
 use crate::viewer::open_shader::OpenShader;
 use crate::viewer::render_thread::Query;
 
-const VIEWS: [Segment<View>; 2] = [Segment::new(View::Plain, "picture"), Segment::new(View::Nan, "marks")];
+const VIEWS: [Segment<View>; 2] = [
+    Segment::new(View::Plain, "picture", "Show the shader's own colours"),
+    Segment::new(
+        View::Nan,
+        "marks",
+        "Mark the pixels that have a NaN or an infinity, and list where those start",
+    ),
+];
 
 #[derive(Default)]
 pub struct NanTool;
@@ -45,6 +52,7 @@ impl Tool for NanTool {
                     detail: &detail,
                     bar_fraction: origin.pixel_count as f32 / lists.origins[0].pixel_count.max(1) as f32,
                     is_selected: false,
+                    action: "Click to pause, pin one of these pixels, and go to the line.",
                 };
                 if entry.show(ui).clicked() {
                     go_to_origin(context, origin);

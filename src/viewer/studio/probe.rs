@@ -11,6 +11,7 @@ use crate::project::inspection::View;
 use crate::viewer::render_thread::Readings;
 
 const SEGMENT_WIDTH: f32 = 48.0;
+const LAST_TOOLTIP: &str = "Show the value of the line's last run";
 
 /// Returns the value of the pixel that was read, unless none was or it is off the canvas.
 pub fn pixel_value(readings: &Readings) -> Option<[f32; 4]> {
@@ -82,7 +83,9 @@ fn field_menu(ui: &mut Ui, trace: &ProbeTrace, selected: &mut Option<String>) {
             for (name, _) in &fields {
                 ui.selectable_value(selected, Some(name.clone()), printable(name));
             }
-        });
+        })
+        .response
+        .on_hover_text("Choose the part of the value that the picture shows");
 }
 
 /// Shows the choice of a run of the probed line. Only a line that a ray march runs has a run at the surface.
@@ -91,23 +94,39 @@ fn hit_selector(ui: &mut Ui, hit: &mut HitSelection, has_march: bool) {
         HitSelection::Nth(index) => index.max(1),
         HitSelection::Surface | HitSelection::Last => 1,
     };
-    let mut choices = vec![Segment::new(HitSelection::Nth(0), "first")];
+    let mut choices = vec![Segment::new(
+        HitSelection::Nth(0),
+        "first",
+        "Show the value of the line's first run",
+    )];
     if has_march {
-        choices.push(Segment::new(HitSelection::Surface, "surface"));
-        choices.push(Segment::new(HitSelection::Last, "last"));
+        choices.push(Segment::new(
+            HitSelection::Surface,
+            "surface",
+            "Show the value of the last run inside the ray march",
+        ));
+        choices.push(Segment::new(HitSelection::Last, "last", LAST_TOOLTIP));
     } else if *hit == HitSelection::Last {
-        choices.push(Segment::new(HitSelection::Last, "last"));
+        choices.push(Segment::new(HitSelection::Last, "last", LAST_TOOLTIP));
     } else {
         // Outside a march the default is the last run, and the next probe inside one should still get the surface.
-        choices.push(Segment::new(HitSelection::Surface, "last"));
+        choices.push(Segment::new(HitSelection::Surface, "last", LAST_TOOLTIP));
     }
-    choices.push(Segment::new(HitSelection::Nth(nth), "nth"));
+    choices.push(Segment::new(
+        HitSelection::Nth(nth),
+        "nth",
+        "Show the value of a run that you choose by its number",
+    ));
     let size = vec2(SEGMENT_WIDTH * choices.len() as f32, ui.spacing().interact_size.y);
     ui.allocate_ui(size, |ui| widgets::segments(ui, hit, &choices));
     if let HitSelection::Nth(index) = hit {
         let mut number = *index + 1;
         let field = DragValue::new(&mut number).range(1..=i32::MAX).speed(0.1);
-        if ui.add(field).changed() {
+        if ui
+            .add(field)
+            .on_hover_text("The number of the run. Drag it, or click to type.")
+            .changed()
+        {
             *index = number - 1;
         }
     }

@@ -17,13 +17,17 @@ pub enum Tab {
 impl Tab {
     /// The buttons of the tab bar, from left to right.
     pub const SEGMENTS: [Segment<Self>; 7] = [
-        Segment::new(Self::Parameters, "Tweak"),
-        Segment::new(Self::Source, "Source"),
-        Segment::new(Self::Passes, "Passes"),
-        Segment::new(Self::Pixel, "Pixel"),
-        Segment::new(Self::Nan, "NaN"),
-        Segment::new(Self::Work, "Work"),
-        Segment::new(Self::Timing, "GPU"),
+        Segment::new(
+            Self::Parameters,
+            "Tweak",
+            "Change the shader's parameters and constants",
+        ),
+        Segment::new(Self::Source, "Source", "See the code, with its values and its cost"),
+        Segment::new(Self::Passes, "Passes", "Look at each pass, channel and storage buffer"),
+        Segment::new(Self::Pixel, "Pixel", "Read one pixel's exact values"),
+        Segment::new(Self::Nan, "NaN", "Find the lines where a NaN or an infinity starts"),
+        Segment::new(Self::Work, "Work", "Find the functions and lines that do the most work"),
+        Segment::new(Self::Timing, "GPU", "See how long each frame and each pass takes"),
     ];
 
     /// Returns the tab that the studio starts on when the command line asks for this view.

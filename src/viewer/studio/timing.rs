@@ -49,11 +49,11 @@ impl Tool for TimingTool {
                 widgets::note(ui, "This GPU has no timestamps, so passes cannot be timed apart.");
             }
             let path = format!(
-                "By the {} path on {}.",
+                "Drawn by the {} path on {}.",
                 scene.plan().draw_path_name(),
                 scene.gpu().name()
             );
-            widgets::note(ui, &path);
+            widgets::heading(ui, &path);
         });
     }
 }
@@ -62,13 +62,14 @@ fn show_frame_times(ui: &mut Ui, frames: &VecDeque<FrameStats>) {
     let costs = frames.iter().filter_map(|frame| frame.cost);
     let times: Vec<f32> = costs.map(milliseconds).collect();
     let newest = times.last().map(|time| format!("{time:.2} ms")).unwrap_or_default();
-    row(ui, faint("frame"), |ui| ui.label(newest));
+    row(ui, faint("frame"), |ui| ui.label(newest)).on_hover_text("The time that the newest frame took to draw");
     plot(ui, &times);
 }
 
-/// Plots times in milliseconds, with the last one at the right edge.
+/// Plots times in milliseconds, with the last one as a dot at the right edge.
 fn plot(ui: &mut Ui, times: &[f32]) {
-    let (area, _) = ui.allocate_exact_size(vec2(ui.available_width(), PLOT_HEIGHT), Sense::hover());
+    let (area, response) = ui.allocate_exact_size(vec2(ui.available_width(), PLOT_HEIGHT), Sense::hover());
+    response.on_hover_text("The times of the last frames, with the newest on the right");
     let inner = area.shrink(4.0);
     let longest = times.iter().copied().fold(MIN_PLOT_RANGE, f32::max);
     let top = longest.log2().ceil().exp2();
@@ -81,6 +82,9 @@ fn plot(ui: &mut Ui, times: &[f32]) {
     let painter = ui.painter();
     painter.rect_filled(area, 4, INSET);
     painter.hline(inner.x_range(), inner.center().y, Stroke::new(1.0, LINE));
+    if let Some(&newest) = points.first() {
+        painter.circle_filled(newest, 2.5, ACCENT);
+    }
     painter.add(Shape::line(points, Stroke::new(1.5, ACCENT)));
     let font = FontId::monospace(10.0);
     painter.text(
@@ -119,7 +123,12 @@ fn show_pass_times(ui: &mut Ui, scene: &Scene, frames: &VecDeque<FrameStats>) {
         } else {
             "skipped".to_owned()
         };
-        row(ui, faint(pass.name), |ui| ui.label(time));
+        let tooltip = if pass.is_skipped {
+            "This pass was not drawn again, because its inputs have not changed"
+        } else {
+            "The time of this pass on the GPU, averaged over the last frames"
+        };
+        row(ui, faint(pass.name), |ui| ui.label(time)).on_hover_text(tooltip);
         let (bar, _) = ui.allocate_exact_size(vec2(ui.available_width(), 3.0), Sense::hover());
         let filled = bar.with_max_x(bar.left() + bar.width() * pass.milliseconds / total.max(1e-9));
         ui.painter().rect_filled(bar, 1, LINE);

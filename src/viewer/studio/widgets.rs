@@ -1,6 +1,10 @@
 //! The small widgets and pieces of text that several panels are made of.
 
-use egui::{Align, Align2, Button, FontId, Label, Layout, Panel, Response, RichText, Role, Sense, Ui, vec2};
+use egui::text::{LayoutJob, TextWrapping};
+use egui::{
+    Align, Align2, Button, Color32, FontId, Label, Layout, Painter, Panel, Rect, Response, RichText, Role, Sense,
+    TextStyle, TextWrapMode, Ui, WidgetText, vec2,
+};
 
 use crate::diagnostic::{Error, printable};
 use crate::viewer::theme::{ACCENT, CONTROL, ERROR, HEAT, INSET, SECONDARY_TEXT, SELECTION, TEXT};
@@ -12,45 +16,67 @@ const LIST_ENTRY_HEIGHT: f32 = 34.0;
 pub struct Segment<T> {
     value: T,
     label: &'static str,
+    tooltip: &'static str,
 }
 
 impl<T> Segment<T> {
-    pub const fn new(value: T, label: &'static str) -> Self {
-        Self { value, label }
+    pub const fn new(value: T, label: &'static str, tooltip: &'static str) -> Self {
+        Self { value, label, tooltip }
     }
 
-    /// Returns the button's width relative to the others in its row.
+    /// Returns the width that the button's label needs, relative to the others in its row.
     fn weight(&self) -> f32 {
         self.label.len() as f32 + 1.0
     }
 }
 
-/// Shows a row of buttons across the panel. A click on one makes its value the selected one.
+/// Shows a row of buttons across the panel, which are equally wide if every label fits that way. A click on one makes
+/// its value the selected one.
 pub fn segments<T: PartialEq + Clone>(ui: &mut Ui, selected: &mut T, choices: &[Segment<T>]) {
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = SEGMENT_GAP;
         ui.spacing_mut().button_padding.x = 0.0;
+        let row_width = ui.available_width() + SEGMENT_GAP;
         let total_weight: f32 = choices.iter().map(Segment::weight).sum();
-        let unit = (ui.available_width() + SEGMENT_GAP) / total_weight;
+        let equal_width = row_width / choices.len() as f32;
+        let fits = |choice: &Segment<T>| text_width(ui, &choice.label.into()) + 3.0 * SEGMENT_GAP <= equal_width;
+        let has_equal_widths = choices.iter().all(fits);
         for choice in choices {
-            let size = vec2(unit * choice.weight() - SEGMENT_GAP, ui.spacing().interact_size.y);
+            let width = if has_equal_widths {
+                equal_width
+            } else {
+                row_width * choice.weight() / total_weight
+            };
+            let size = vec2(width - SEGMENT_GAP, ui.spacing().interact_size.y);
             let button = Button::new(choice.label).selected(choice.value == *selected);
-            if ui.add_sized(size, button).clicked() {
+            if ui.add_sized(size, button).on_hover_text(choice.tooltip).clicked() {
                 *selected = choice.value.clone();
             }
         }
     });
 }
 
-/// Shows a line with `label` on the left, and with what `add_right` adds going leftwards from the right edge. Returns
-/// the label's response.
+/// Shows a line with `label` on the left, and with what `add_right` adds going leftwards from the right edge. A label
+/// that does not fit wraps. Returns the label's response.
 pub fn row<T>(ui: &mut Ui, label: RichText, add_right: impl FnOnce(&mut Ui) -> T) -> Response {
     right_to_left(ui, |ui| {
         add_right(ui);
-        let label = Label::new(label).truncate().sense(Sense::click());
-        let layout = Layout::left_to_right(Align::Center);
+        let layout = if text_width(ui, &label) <= ui.available_width() {
+            Layout::left_to_right(Align::Center)
+        } else {
+            Layout::top_down(Align::Min)
+        };
+        let label = Label::new(label).wrap().sense(Sense::click());
         ui.with_layout(layout, |ui| ui.add(label)).inner
     })
+}
+
+/// Returns the width that `text` has on one line, in points.
+pub fn text_width(ui: &Ui, text: &RichText) -> f32 {
+    let text = WidgetText::from(text.clone());
+    text.into_galley(ui, Some(TextWrapMode::Extend), f32::INFINITY, TextStyle::Body)
+        .size()
+        .x
 }
 
 /// Shows a line that is filled leftwards from the right edge.
@@ -86,6 +112,8 @@ pub struct ListEntry<'a> {
     /// The length of the bar along the bottom edge, as a fraction of the entry's width.
     pub bar_fraction: f32,
     pub is_selected: bool,
+    /// What a click does. The tooltip says that after the whole title and detail, which the entry may have to shorten.
+    pub action: &'a str,
 }
 
 impl ListEntry<'_> {
@@ -108,21 +136,34 @@ impl ListEntry<'_> {
         let font = FontId::monospace(12.0);
         let figure_area = painter.text(inner.right_top(), Align2::RIGHT_TOP, self.figure, font.clone(), ACCENT);
 
-        let title_painter = painter.with_clip_rect(area.with_max_x(figure_area.left() - 6.0));
-        title_painter.text(inner.left_top(), Align2::LEFT_TOP, printable(self.title), font, TEXT);
-
-        let detail = printable(self.detail);
+        let title_area = inner.with_max_x(figure_area.left() - 6.0);
+        paint_elided(&painter, title_area, Align2::LEFT_TOP, self.title, font, TEXT);
         let detail_font = FontId::monospace(11.0);
-        let detail_painter = painter.with_clip_rect(inner.expand2(vec2(0.0, 3.0)));
-        detail_painter.text(
-            inner.left_bottom(),
+        paint_elided(
+            &painter,
+            inner,
             Align2::LEFT_BOTTOM,
-            detail,
+            self.detail,
             detail_font,
             SECONDARY_TEXT,
         );
-        named(response, Role::Button, &format!("{}, {}", self.title, self.detail))
+
+        let response = named(response, Role::Button, &format!("{}, {}", self.title, self.detail));
+        response.on_hover_ui(|ui| {
+            ui.label(printable(self.title));
+            ui.label(faint(self.detail));
+            ui.label(self.action);
+        })
     }
+}
+
+/// Paints one line of text in a corner of `area`. Text that is too wide ends in an ellipsis.
+fn paint_elided(painter: &Painter, area: Rect, corner: Align2, text: &str, font: FontId, color: Color32) {
+    let mut job = LayoutJob::simple_singleline(printable(text), font, color);
+    job.wrap = TextWrapping::truncate_at_width(area.width());
+    let galley = painter.layout_job(job);
+    let position = corner.align_size_within_rect(galley.size(), area).min;
+    painter.galley(position, galley, color);
 }
 
 /// Returns text in the colour of labels and other secondary text.

@@ -11,12 +11,20 @@ use crate::viewer::open_shader::OpenShader;
 use crate::viewer::render_thread::Query;
 
 const VIEWS: [Segment<View>; 2] = [
-    Segment::new(View::Plain, "picture"),
-    Segment::new(View::Work(None), "map of all work"),
+    Segment::new(View::Plain, "picture", "Show the shader's own colours"),
+    Segment::new(
+        View::Work(None),
+        "map of all work",
+        "Show how many operations each pixel takes",
+    ),
 ];
 const GROUPINGS: [Segment<Grouping>; 2] = [
-    Segment::new(Grouping::Functions, "functions"),
-    Segment::new(Grouping::Lines, "lines"),
+    Segment::new(Grouping::Functions, "functions", "List the functions by their own work"),
+    Segment::new(
+        Grouping::Lines,
+        "lines",
+        "List the lines by their work, with all that they call",
+    ),
 ];
 /// How many characters of a line's code its entry has.
 const MAX_CODE_CHARACTERS: usize = 80;
@@ -50,7 +58,9 @@ impl Tool for WorkTool {
     fn show(&mut self, ui: &mut Ui, context: &mut PanelContext<'_>) {
         widgets::segments(ui, &mut context.inspection.view, &VIEWS);
         widgets::segments(ui, &mut self.grouping, &GROUPINGS);
+        let is_counted = context.readings().inspection.profiles;
         let status = match self.grouping {
+            _ if context.lists.functions.is_empty() && is_counted => "This frame has no work to count.",
             _ if context.lists.functions.is_empty() => "Counting...",
             Grouping::Functions => "Own work, without callees. A click maps it.",
             Grouping::Lines => "Work with callees. A click goes to the line.",
@@ -80,6 +90,11 @@ fn list_functions(ui: &mut Ui, context: &mut PanelContext<'_>) {
             detail: &detail,
             bar_fraction: function.share as f32,
             is_selected: is_mapped,
+            action: if is_mapped {
+                "Click to show the picture again."
+            } else {
+                "Click to show where this function does its work."
+            },
         };
         if entry.show(ui).clicked() {
             context.inspection.view = if is_mapped { View::Plain } else { heat_map };
@@ -100,6 +115,7 @@ fn list_lines(ui: &mut Ui, context: &mut PanelContext<'_>) {
             detail: &describe_line(&line.location),
             bar_fraction: line.total as f32,
             is_selected: false,
+            action: "Click to go to the line.",
         };
         if entry.show(ui).clicked() {
             context.go_to_line(&line.location);

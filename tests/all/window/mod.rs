@@ -1,5 +1,6 @@
 //! Tests of the real binary in a real window. Each test starts its own display server.
 
+mod camera;
 mod captures;
 mod debugging;
 mod desktop;
@@ -12,6 +13,7 @@ mod harness;
 mod input;
 mod input_audio;
 mod keep_awake;
+mod launching;
 mod midi;
 mod osc;
 mod pasting;
@@ -26,5 +28,6 @@ mod show;
 mod slow_shaders;
 mod speakers;
 mod studio;
+mod tooltips;
 mod wayland;
 mod widgets;

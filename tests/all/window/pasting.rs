@@ -8,7 +8,7 @@ use super::harness::*;
 use crate::support::{Folder, wgsl};
 
 /// Copies `text` to the clipboard, where it stays until the returned process is dropped.
-fn copy(viewer: &Viewer, text: &str) -> Process {
+pub fn copy(viewer: &Viewer, text: &str) -> Process {
     let mut xclip = Command::new("xclip");
     xclip
         .args(["-quiet", "-selection", "clipboard"])

@@ -90,7 +90,7 @@ impl Viewer<'_> {
 
     /// Moves the pointer, and waits until egui has seen it there.
     #[track_caller]
-    fn hover(&self, x: i32, y: i32) {
+    pub fn hover(&self, x: i32, y: i32) {
         self.point_at(x, y);
         self.wait_for_layout("the pointer to arrive", |layout| layout.pointer == Some([x, y]));
     }

@@ -8,18 +8,24 @@ use crate::project::parameters::Parameter;
 use crate::viewer::studio::widgets::named;
 use crate::viewer::theme::{ACCENT, CONTROL, INSET};
 
+pub const MENU_WIDTH: f32 = 150.0;
 const PAD_HEIGHT: f32 = 84.0;
 
 /// Shows the button that triggers an event parameter.
 pub fn trigger(ui: &mut Ui, number: &mut f64, name: &str) {
-    if named(ui.button("Trigger"), Role::Button, &format!("{name} trigger")).clicked() {
+    let response = named(ui.button("Trigger"), Role::Button, &format!("{name} trigger"));
+    if response.on_hover_text("Turn this on for one frame").clicked() {
         *number = 1.0;
     }
 }
 
 pub fn check_box(ui: &mut Ui, number: &mut f64) {
     let mut is_on = *number != 0.0;
-    if ui.checkbox(&mut is_on, "").changed() {
+    if ui
+        .checkbox(&mut is_on, "")
+        .on_hover_text("Turn this on or off")
+        .changed()
+    {
         *number = f64::from(is_on);
     }
 }
@@ -30,22 +36,24 @@ pub fn menu(ui: &mut Ui, number: &mut f64, name: &str, entries: &[(f64, String)]
         Some((_, label)) => printable(label),
         None => number.to_string(),
     };
+    let tooltip = format!("Choose a value. It is now {selected_text}.");
     let shown = ComboBox::from_id_salt(name)
         .selected_text(selected_text)
         .truncate()
-        .width(150.0)
+        .width(MENU_WIDTH)
         .show_ui(ui, |ui| {
             for (value, label) in entries {
                 ui.selectable_value(number, *value, printable(label));
             }
         });
-    named(shown.response, Role::ComboBox, &format!("{name} menu"));
+    named(shown.response, Role::ComboBox, &format!("{name} menu")).on_hover_text(tooltip);
 }
 
 /// Shows an area in which a click or a drag places a point.
 pub fn pad(ui: &mut Ui, numbers: &mut [f64], parameter: &Parameter, canvas: [u32; 2]) {
     let (area, response) = ui.allocate_exact_size(vec2(ui.available_width(), PAD_HEIGHT), Sense::click_and_drag());
     let response = named(response, Role::Slider, &format!("{} pad", parameter.name));
+    let response = response.on_hover_text("Click or drag to place the point");
     let x_range = pad_range(parameter, canvas, 0);
     let y_range = pad_range(parameter, canvas, 1);
     // The screen's y goes down, and the point's goes up.

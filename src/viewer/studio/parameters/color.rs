@@ -14,7 +14,11 @@ pub fn swatch(ui: &mut Ui, numbers: &mut [f64]) {
     // A light may be brighter than white, and stays so.
     let brightness = numbers[..3].iter().copied().fold(1.0, f64::max);
     let mut bytes = [0, 1, 2].map(|channel| to_byte(numbers[channel] / brightness));
-    if ui.color_edit_button_srgb(&mut bytes).changed() {
+    if ui
+        .color_edit_button_srgb(&mut bytes)
+        .on_hover_text("Open the colour picker. Esc closes it.")
+        .changed()
+    {
         for (number, byte) in numbers.iter_mut().zip(bytes) {
             let exact = f64::from(byte) / 255.0 * brightness;
             *number = (exact * 1000.0).round() / 1000.0;
@@ -32,8 +36,9 @@ pub fn hex_field(ui: &mut Ui, numbers: &mut [f64], parameter: &Parameter) {
     {
         text = typed;
     }
-    let response = ui.add(TextEdit::singleline(&mut text).id(id).desired_width(60.0));
+    let response = ui.add(TextEdit::singleline(&mut text).id(id).desired_width(64.0));
     let response = named(response, Role::TextInput, &format!("{} hex", parameter.name));
+    let response = response.on_hover_text("Type a colour, such as #ff8800");
     if response.changed() && text.len() >= MIN_HEX_LENGTH {
         let current = Value {
             scalar: parameter.default.scalar,

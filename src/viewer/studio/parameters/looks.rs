@@ -26,7 +26,10 @@ impl Looks {
     pub fn show(&mut self, ui: &mut Ui, context: &mut PanelContext<'_>) {
         self.update_textures(ui.ctx(), context.data.looks());
         if self.looks.is_empty() {
-            heading(ui, "A screenshot saves this look, and shows here.");
+            heading(
+                ui,
+                "Press F12 for a screenshot. It appears here, and a click brings its values back.",
+            );
         } else {
             heading(ui, "Looks");
         }
@@ -65,5 +68,7 @@ fn show_look(ui: &mut Ui, look: &Look, texture: &TextureHandle) -> bool {
     let size = vec2(1.0, 9.0 / 16.0) * ui.available_width();
     let image = Image::new(texture).fit_to_exact_size(size).sense(Sense::click());
     let response = named(ui.add(image), Role::Button, &name);
-    response.on_hover_text(name).clicked()
+    response
+        .on_hover_text(format!("Go back to the time and the values of {name}"))
+        .clicked()
 }

@@ -11,7 +11,7 @@ mod numbers;
 
 use std::sync::{Arc, Weak};
 
-use egui::{RichText, ScrollArea, Ui, UiBuilder};
+use egui::{Rect, RichText, ScrollArea, Ui, UiBuilder};
 
 use self::editor::ParameterEditor;
 use self::looks::Looks;
@@ -125,7 +125,13 @@ fn show_parameter(
     let mut value = context.shader.parameters().value(parameter).clone();
     // With an id of its own, a drag or a popup goes on while other parameters come and go above this one.
     let scope = UiBuilder::new().scope_id(egui::Id::unique(("parameter", &parameter.name)));
-    let clicked_component = ui.scope_builder(scope, |ui| editor.show(ui, &mut value)).inner;
+    let mut editor_ui = ui.new_child(scope);
+    let clicked_component = editor.show(&mut editor_ui, &mut value);
+    // A long number that is being typed may stick out, which must not widen the rest of the panel.
+    ui.advance_cursor_after_rect(Rect::from_x_y_ranges(
+        ui.max_rect().x_range(),
+        editor_ui.min_rect().y_range(),
+    ));
 
     let can_learn_binding = context.has_midi && parameter.is_declared();
     if can_learn_binding && let Some(component) = clicked_component {

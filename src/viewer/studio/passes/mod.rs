@@ -18,17 +18,17 @@ use crate::viewer::render_thread::Query;
 use crate::viewer::theme::{ACCENT, INSET, LINE, SECONDARY_TEXT, TEXT};
 
 const VIEWS: [Segment<View>; 4] = [
-    Segment::new(View::Plain, "colour"),
-    Segment::new(View::Nan, "NaN"),
-    Segment::new(View::Work(None), "work"),
-    Segment::new(View::Cost, "loops"),
+    Segment::new(View::Plain, "colour", "Show the pass's own colours"),
+    Segment::new(View::Nan, "NaN", "Mark the pixels that have a NaN or an infinity"),
+    Segment::new(View::Work(None), "work", "Show how many operations each pixel takes"),
+    Segment::new(View::Cost, "loops", "Show how many loop iterations each pixel runs"),
 ];
 const CHANNELS: [Segment<Option<u8>>; 5] = [
-    Segment::new(None, "RGB"),
-    Segment::new(Some(0), "R"),
-    Segment::new(Some(1), "G"),
-    Segment::new(Some(2), "B"),
-    Segment::new(Some(3), "A"),
+    Segment::new(None, "RGB", "Show red, green and blue together"),
+    Segment::new(Some(0), "R", "Show only red, as grey"),
+    Segment::new(Some(1), "G", "Show only green, as grey"),
+    Segment::new(Some(2), "B", "Show only blue, as grey"),
+    Segment::new(Some(3), "A", "Show only alpha, as grey"),
 ];
 /// How far the exposure's slider goes in each direction, in stops.
 const MAX_EXPOSURE: f32 = 12.0;
@@ -117,8 +117,11 @@ impl PassesTool {
         ui.painter().rect_stroke(area, 0, border, StrokeKind::Inside);
         let name_color = if is_selected { TEXT } else { SECONDARY_TEXT };
         let name = RichText::new(printable(&subject.name)).small().color(name_color);
-        ui.add(Label::new(name).truncate());
-        named(response, Role::Button, &format!("pass {}", subject.name)).clicked()
+        ui.add(Label::new(name).wrap());
+        let response = named(response, Role::Button, &format!("pass {}", subject.name));
+        response
+            .on_hover_text(printable(&format!("Show {} in the picture", subject.name)))
+            .clicked()
     }
 }
 
@@ -127,7 +130,8 @@ fn exposure_slider(ui: &mut Ui, exposure: &mut f32) {
     let label = row(ui, label, |ui| {
         ui.spacing_mut().slider_width = 128.0;
         let slider = Slider::new(&mut *exposure, -MAX_EXPOSURE..=MAX_EXPOSURE);
-        ui.add(slider.step_by(0.5).show_value(false));
+        let response = ui.add(slider.step_by(0.5).show_value(false));
+        named(response, Role::Slider, "exposure slider").on_hover_text("Brighten or darken the picture, in stops");
     });
     let label = label.on_hover_text("In stops. Double-click to go back to 0.");
     if label.double_clicked() {

@@ -14,11 +14,13 @@ pub fn show(ui: &mut Ui, tables: &[StorageTable], first_row: &mut u64) {
     row(ui, faint("storage, from element"), |ui| {
         let field = DragValue::new(first_row).range(0..=longest.saturating_sub(1));
         named(ui.add(field), Role::SpinButton, "first element")
+            .on_hover_text("The element that the tables start at. Drag it, or click to type.")
     });
     for (index, table) in tables.iter().enumerate() {
         ui.label(printable(&format!("{}[{}]", table.name, table.length)));
         ScrollArea::horizontal().id_salt(index).show(ui, |ui| {
-            Grid::new(index).striped(true).show(ui, |ui| show_rows(ui, table));
+            let grid = Grid::new(index).striped(true).min_col_width(0.0).min_row_height(0.0);
+            grid.spacing([12.0, 4.0]).show(ui, |ui| show_rows(ui, table));
         });
     }
 }
@@ -36,7 +38,7 @@ fn show_rows(ui: &mut Ui, table: &StorageTable) {
         ui.label(faint(element.to_string()).small());
         for field in fields {
             let components: Vec<String> = field.iter().copied().map(format_component).collect();
-            ui.label(RichText::new(components.join(", ")).small().monospace());
+            ui.label(RichText::new(components.join(", ")).small());
         }
         ui.end_row();
     }

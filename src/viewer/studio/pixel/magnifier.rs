@@ -17,8 +17,10 @@ const CELLS_ACROSS: u32 = Readings::PATCH_SIDE;
 pub fn show(ui: &mut Ui, readings: &Readings, drawn_view: &View, display: DisplaySettings) {
     let (area, response) = ui.allocate_exact_size(Vec2::splat(CELL_SIDE * CELLS_ACROSS as f32), Sense::click());
     let response = named(response, Role::Button, "Magnifier");
-    if let Some(value) = pixel_value(readings)
-        && response.on_hover_text("Click to copy the numbers").clicked()
+    if response
+        .on_hover_text("Click to copy the numbers of the pixel in the middle")
+        .clicked()
+        && let Some(value) = pixel_value(readings)
     {
         ui.ctx().copy_text(value.map(exact_number).join(", "));
     }

@@ -44,7 +44,9 @@ impl Tool for PixelTool {
         };
         let title = caption(context.shader).unwrap_or_else(|| inspected.shown_subject.clone());
         row(ui, faint(title), |ui| {
-            if context.display.pinned.is_some() && ui.button("Unpin").clicked() {
+            if context.display.pinned.is_some()
+                && ui.button("Unpin").on_hover_text("Follow the pointer again").clicked()
+            {
                 context.display.pinned = None;
             }
         });
@@ -119,7 +121,7 @@ fn show_runs(ui: &mut Ui, context: &mut PanelContext<'_>) {
             let value = trace.layout.format_value(&trace.runs[run], exact_number);
             let text = RichText::new(format!("{:>3}  {value}", run + 1)).small();
             let button = Button::selectable(Some(run) == trace.picked_index, text).wrap_mode(TextWrapMode::Extend);
-            if ui.add(button).clicked() {
+            if ui.add(button).on_hover_text("Show this run in the picture").clicked() {
                 context.display.hit = HitSelection::Nth(run as u32);
             }
         }

@@ -6,10 +6,16 @@ pub struct CannotRun {
     pub reason: &'static str,
 }
 
-pub const CANNOT_RUN: &[CannotRun] = &[CannotRun {
-    command: "halfshade doctor --adapter nvidia",
-    reason: "needs an NVIDIA GPU",
-}];
+pub const CANNOT_RUN: &[CannotRun] = &[
+    CannotRun {
+        command: "halfshade doctor --adapter nvidia",
+        reason: "needs an NVIDIA GPU",
+    },
+    CannotRun {
+        command: "halfshade doctor --self-test",
+        reason: "takes long, and cases.rs and self_test.rs run its parts",
+    },
+];
 
 /// A command that a sentence names without its required arguments. It is run with `arguments` added.
 pub struct Incomplete {

@@ -1,8 +1,15 @@
 //! `halfshade doctor` reports the machine's GPUs, display, audio devices and ffmpeg, and says what to install.
+//!
+//! Start at [`Doctor::run`]. `gpu_rows` describes the GPUs, and `self_test` is `doctor --self-test`, which prints
+//! another report with the same rows in it.
+
+mod gpu_rows;
+mod self_test;
 
 use clap::Args;
-use wgpu::Features;
 
+use self::gpu_rows::{Row, describe_adapters, describe_gpu};
+use self::self_test::SelfTest;
 use super::error::{CommandError, CommandResult};
 use super::options::AdapterArguments;
 use crate::diagnostic::{Result, printable};
@@ -12,36 +19,6 @@ use crate::media::audio::device::AudioInput;
 use crate::media::ffmpeg::query_info;
 use crate::{Frame, Gpu, Project, Renderer, Scene, SceneOptions, playback, terminal, viewer};
 
-/// A GPU feature that halfshade uses if it is available.
-struct OptionalFeature {
-    flag: Features,
-    name: &'static str,
-    /// What the user loses on a GPU without the feature.
-    if_missing: &'static str,
-}
-
-const OPTIONAL_FEATURES: [OptionalFeature; 4] = [
-    OptionalFeature {
-        flag: Features::FLOAT32_FILTERABLE,
-        name: "float filtering",
-        if_missing: "buffers can be read only with the Nearest filters",
-    },
-    OptionalFeature {
-        flag: Features::SUBGROUP,
-        name: "quad operations",
-        if_missing: "passes with derivatives cannot take the compute path",
-    },
-    OptionalFeature {
-        flag: Features::TIMESTAMP_QUERY,
-        name: "timestamps",
-        if_missing: "the studio cannot time individual passes",
-    },
-    OptionalFeature {
-        flag: Features::PIPELINE_CACHE,
-        name: "pipeline cache",
-        if_missing: "only the driver's own cache is used",
-    },
-];
 const VIDEO_FORMATS: [(Container, &str); 3] = [
     (Container::Mp4, "MP4"),
     (Container::WebM, "WebM"),
@@ -60,14 +37,19 @@ const INSTALL_FFMPEG: &str = if cfg!(target_os = "macos") {
 #[derive(Args)]
 pub struct Doctor {
     #[command(flatten)]
+    self_test: SelfTest,
+    #[command(flatten)]
     gpu: AdapterArguments,
 }
 
 impl Doctor {
     /// Prints the whole report. The command fails only if the GPU cannot render a test shader.
     pub(super) fn run(self) -> CommandResult {
+        if self.self_test.is_requested {
+            return self.self_test.run(self.gpu.adapter.as_deref());
+        }
         print_row("halfshade", env!("CARGO_PKG_VERSION"));
-        list_adapters();
+        print_rows(describe_adapters());
         let render_test = Gpu::new(self.gpu.adapter.as_deref()).and_then(|gpu| report_gpu(&gpu));
         match &render_test {
             Ok(()) => print_row("drawing", "works"),
@@ -94,19 +76,6 @@ impl Doctor {
     }
 }
 
-/// Prints the name, type, graphics API and driver of every GPU adapter.
-fn list_adapters() {
-    let instance = Gpu::instance(wgpu::InstanceDescriptor::new_without_display_handle());
-    for adapter in Gpu::adapters(&instance) {
-        let info = adapter.get_info();
-        let kind = format!("{:?}, {:?}", info.device_type, info.backend);
-        print_row(
-            "adapter",
-            format!("{} ({kind}, {} {})", info.name, info.driver, info.driver_info),
-        );
-    }
-}
-
 /// Returns the environment variable that names the Wayland or X11 display, with its value, or says that there is none.
 fn describe_display() -> String {
     for variable in ["WAYLAND_DISPLAY", "DISPLAY"] {
@@ -123,28 +92,16 @@ fn print_row(label: &str, value: impl ToString) {
     terminal::print_result(format!("{label:18}{}", printable(&value.to_string())));
 }
 
+fn print_rows(rows: Vec<Row>) {
+    for row in rows {
+        print_row(&row.label, row.value);
+    }
+}
+
 /// Prints the name, the optional features and the size limit of `gpu`. Then renders a small test shader on it, and
 /// returns any error from that.
 fn report_gpu(gpu: &Gpu) -> Result<()> {
-    for cause in gpu.rejected_adapters.iter() {
-        print_row("skipped adapter", cause);
-    }
-    let mut in_use = gpu.name();
-    if gpu.is_software() {
-        in_use += "; this is a slow software renderer, so install your GPU's own driver";
-    }
-    print_row("in use", in_use);
-
-    for feature in OPTIONAL_FEATURES {
-        if gpu.has(feature.flag) {
-            print_row(feature.name, "yes");
-        } else {
-            print_row(feature.name, format!("no; {}", feature.if_missing));
-        }
-    }
-    let largest_side = gpu.caps.limits.max_texture_dimension_2d;
-    print_row("largest canvas", format!("{largest_side} pixels a side"));
-
+    print_rows(describe_gpu(gpu));
     let project = Project::from_source(
         "doctor.glsl",
         "void mainImage(out vec4 color, vec2 pixel) { color = pixel.xyxy; }",
