@@ -44,11 +44,12 @@ impl Session {
     }
 
     /// Saves the pending screenshots now if the picture is up to date, or if the frame in flight may take minutes
-    /// because the driver is compiling.
+    /// because the driver is compiling. An approximate picture is never saved, so there the screenshot waits.
     pub(super) fn save_screenshots_unless_frame_comes(&mut self, now: Instant) {
         let active = self.captured_shader();
-        let may_take_long = active.shader.is_drawing_first_frame() || self.is_quitting;
-        if active.shader.frames_in_flight() == 0 || (may_take_long && active.is_stalled(now)) {
+        let is_exact = active.drawn().is_none_or(|drawn| drawn.stats.quality.is_exact());
+        let should_not_wait = (active.shader.is_drawing_first_frame() && is_exact) || self.is_quitting;
+        if active.shader.frames_in_flight() == 0 || (should_not_wait && active.is_stalled(now)) {
             self.save_screenshots_now(now);
         }
     }

@@ -31,7 +31,7 @@ fn a_clips_audio_plays_in_sync_with_the_clock_and_follows_mute_and_restart() {
         "a.glsl",
         format!("#iChannel0 \"microphone\"\n#iChannel1 \"input\"\n{shader}"),
     );
-    let arguments = "a.glsl --input clip.mov --size 96x48 --fps 30 --time 101 --sound-input nowhere";
+    let arguments = "a.glsl --input clip.mov --size 96x48 --sharp --fps 30 --time 101 --sound-input nowhere";
     let viewer = Viewer::open_with(&folder, arguments, |command| {
         command.env("PULSE_SERVER", folder.path("socket"))
     });

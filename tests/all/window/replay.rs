@@ -27,6 +27,16 @@ fn hold_a_until_it_is_seen(viewer: &Viewer) {
     viewer.xdotool("keyup a");
 }
 
+/// Takes a screenshot of the newest frame. While the driver is compiling, a screenshot shows an earlier one.
+fn capture_at_rest(viewer: &Viewer) -> (String, image::RgbImage) {
+    viewer.wait("a picture at rest", || {
+        let (_, first) = viewer.capture("F12");
+        let is_compiling = viewer.title().contains("compil");
+        let (path, second) = viewer.capture("F12");
+        (first == second && !is_compiling).then_some((path, second))
+    })
+}
+
 #[test]
 fn a_screenshot_and_the_timeline_replay_the_input() {
     let folder = accumulating_shader();
@@ -37,7 +47,7 @@ fn a_screenshot_and_the_timeline_replay_the_input() {
     hold_a_until_it_is_seen(&viewer);
     viewer.drag("X slider", -60);
     viewer.pause();
-    let (path, screenshot) = viewer.capture("F12");
+    let (path, screenshot) = capture_at_rest(&viewer);
     assert!(
         screenshot.pixels().any(|pixel| pixel[0] == 255) && screenshot[(0, 0)][0] == 0 && screenshot[(0, 0)][1] > 0
     );
@@ -50,7 +60,7 @@ fn a_screenshot_and_the_timeline_replay_the_input() {
 
     viewer.click("One frame back");
     viewer.click("One frame on");
-    assert!(viewer.capture("F12").1 == screenshot);
+    assert!(capture_at_rest(&viewer).1 == screenshot);
     drop(viewer);
     let viewer = open(&folder, &format!("--like {path}"));
     viewer.wait_for_pixels("the same moment", |pixels| pixels[(300, 240)] == screenshot[(0, 0)]);

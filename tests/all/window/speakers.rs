@@ -43,7 +43,7 @@ fn played_audio_loops_back_in_sync_with_the_clock() {
     let lag = format!("1000. * (mod(iTime - ({LEVEL} - 0.1) * 5. + 2., 4.) - 2.)");
     let shader = numbers_shader(&[&format!("100. * {LEVEL}"), "1000. * fract(iTime / 4.)", &lag]);
     folder.write("a.glsl", format!("#iChannel0 \"microphone\"\n{RAMP}\n{shader}"));
-    let arguments = "a.glsl --size 96x48 --fps 30 --time 101 --allow microphone --sound-input nowhere";
+    let arguments = "a.glsl --size 96x48 --sharp --fps 30 --time 101 --allow microphone --sound-input nowhere";
     let viewer = Viewer::open_with(&folder, arguments, |command| {
         command.env("PULSE_SERVER", folder.path("socket"))
     });

@@ -37,6 +37,17 @@ fn each_shader_gets_its_turn_and_the_list_goes_round() {
 }
 
 #[test]
+fn the_playlist_waits_while_the_editor_has_the_focus() {
+    let mut rig = red_then_green(&[], every(6.0));
+    rig.window.studio.is_editing = true;
+    rig.play(8.0);
+    assert_eq!(rig.color(), RED);
+    rig.window.studio.is_editing = false;
+    rig.play(0.1);
+    assert_eq!(rig.color(), GREEN);
+}
+
+#[test]
 fn a_restart_after_a_late_start_does_not_stall_the_playlist() {
     let options = Options {
         time: 1000.0,
