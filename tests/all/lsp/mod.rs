@@ -95,6 +95,7 @@ fn completion_works_in_broken_code() {
             "w",
         ),
         ("a.wgsl", wgsl("let near = 1; let a = $"), "near dpdx hsSphere", "dFdx"),
+        ("a.glsl", glsl("/* a */ O = $"), "iTime", "include"),
         ("a.glsl", "#$".into(), "include iChannel0", "float"),
         ("a.glsl", "#include \"parts/$".into(), "fog.glsl", "parts/"),
         ("a.glsl", "#include <$".into(), "halfshade/shapes", "parts/"),
@@ -112,6 +113,14 @@ fn completion_works_in_broken_code() {
             "{text}: {labels:?}"
         );
     }
+}
+
+#[test]
+fn nothing_completes_inside_a_block_comment() {
+    let folder = Folder::new();
+    let mut editor = Editor::start(&folder);
+    editor.edit("a.glsl", &glsl("/* one\nmi$ */"));
+    assert_eq!(editor.at_cursor("completion", json!({})), json!([]));
 }
 
 #[test]

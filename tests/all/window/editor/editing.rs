@@ -83,6 +83,8 @@ fn completion_signatures_hover_and_definitions_reach_into_includes_and_the_libra
     viewer.type_text("(O.rgb, 1.));");
     viewer.wait_for_viewport_color(CYAN);
 
+    viewer.press("Home Home");
+    viewer.wait_until("the start of the line", || viewer.find("a.glsl:5:21")[0] > 500);
     let [_, top, right, bottom] = viewer.find("5: O.g");
     let (x, y) = (right + 110, (top + bottom) / 2);
     viewer.point_at(x - 1, y);
