@@ -54,6 +54,8 @@ mod editor_link;
 mod export;
 mod formats;
 #[cfg(feature = "app")]
+mod history;
+#[cfg(feature = "app")]
 mod inspect;
 #[cfg(feature = "app")]
 mod interrupt;

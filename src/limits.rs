@@ -78,3 +78,9 @@ pub const INPUT_LOG_FRAME_BYTES: usize = 256 << 10;
 pub const INPUT_LOG_VECTORS: usize = 4_320_000;
 /// The most samples per pixel that `--samples` accepts.
 pub const SAMPLES: i64 = 1 << 16;
+/// The most bytes that the history of all shaders takes on the disk. Past this, the oldest versions are deleted.
+pub const HISTORY_BYTES: u64 = 500_000_000;
+/// The most bytes of source files in one version of the history, and also the most bytes of media.
+pub const HISTORY_VERSION_BYTES: u64 = 64 << 20;
+/// The most bytes in a media file, or in the six files of a cubemap, that the history copies.
+pub const HISTORY_MEDIA_BYTES: u64 = 16 << 20;

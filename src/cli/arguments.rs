@@ -5,7 +5,7 @@ use std::path::Path;
 use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use super::{bench, bundle, check, doctor, help, import, lsp, manual, new, profile, render, view};
+use super::{bench, bundle, check, doctor, help, history, import, lsp, manual, new, profile, render, view};
 use crate::diagnostic::{closest_match, is_unprintable, printable};
 use crate::terminal;
 
@@ -53,6 +53,10 @@ pub enum Command {
     Profile(profile::Profile),
     /// Benchmark the frame time and compile time of shaders
     Bench(bench::Bench),
+    /// List the saved versions that the window has kept of a shader
+    ///
+    /// The newest version comes first. Each has a read-only copy, which works wherever a command takes a shader.
+    History(history::History),
     /// Run the language server for editors, on stdin and stdout
     Lsp(lsp::Lsp),
     /// Check the GPU, audio and ffmpeg, and say what to install

@@ -13,6 +13,7 @@ mod doctor;
 mod error;
 mod gallery;
 mod help;
+mod history;
 mod import;
 mod lsp;
 mod manual;
@@ -75,6 +76,7 @@ fn run_command(arguments: Arguments) -> CommandResult {
         Some(Command::Gallery) => gallery::run(),
         Some(Command::Import(import)) => import.run(),
         Some(Command::Bundle(bundle)) => bundle.run(),
+        Some(Command::History(history)) => history.run(),
         Some(Command::Doctor(doctor)) => doctor.run(),
         Some(Command::Completions(completions)) => completions.run(arguments::definition()),
         Some(Command::Man(man)) => man.run(arguments::definition()),

@@ -100,15 +100,32 @@ pub struct Source {
     pub text: String,
 }
 
+/// A path in an `#include` or another directive, and the file on the disk that it was resolved to.
+#[derive(Clone, Debug)]
+pub struct Reference {
+    /// The span of the path, including any quotes or angle brackets.
+    pub span: SourceSpan,
+    pub target: PathBuf,
+}
+
 /// All the source texts of a project.
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
     texts: Vec<Source>,
     /// The bytes of each file that are not valid UTF-8, in the same order as `texts`.
     undecoded: Vec<Undecoded>,
+    pub references: Vec<Reference>,
 }
 
 impl Sources {
+    /// Records that the path at `span` was resolved to `target`, if that is on the disk.
+    pub fn add_reference(&mut self, span: SourceSpan, target: &Origin) {
+        if let Origin::Disk(path) = target {
+            let target = path.clone();
+            self.references.push(Reference { span, target });
+        }
+    }
+
     /// Adds a source text, and returns its id.
     pub fn add(&mut self, origin: Origin, text: String) -> FileId {
         self.add_decoded(origin, text, Undecoded::default())

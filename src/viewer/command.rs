@@ -4,6 +4,8 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
+use super::comparison::ComparisonCommand;
+use super::history::HistoryCommand;
 use super::tempo::Tempo;
 use crate::editor_link::EditorText;
 use crate::project::inspection::{Inspection, Line};
@@ -16,6 +18,10 @@ pub enum Command {
     Shader(ShaderCommand),
     /// A command for the windows on the screen.
     Window(WindowCommand),
+    /// A command for the strip of saved versions.
+    History(HistoryCommand),
+    /// A command for the comparison with another shader or an earlier version.
+    Comparison(ComparisonCommand),
     /// Opens a shader, or goes to the frame that a screenshot shows.
     OpenFile(PathBuf),
     /// Saves a shader's text as a new file, and opens that.
@@ -70,7 +76,7 @@ pub enum ShaderCommand {
     /// Chooses the pass and the debug view that the picture shows.
     Inspect(Inspection),
     SetDisplay(DisplaySettings),
-    /// Turns the wipe between a filter's input and its result on or off.
+    /// Turns the wipe between a filter's input and its result on or off. In a comparison, goes to the next mode.
     ToggleWipe,
 }
 
@@ -98,6 +104,20 @@ pub enum Input {
     Scrolled {
         notches: f32,
     },
+}
+
+impl Input {
+    /// Returns the fraction of the canvas's width that a wipe moves to, if the pointer has moved over the picture.
+    pub fn wipe_position(self, canvas: [u32; 2]) -> Option<f32> {
+        match self {
+            Self::PointerMoved {
+                pixel,
+                is_over_picture: true,
+                ..
+            } => Some(pixel[0] / canvas[0] as f32),
+            _ => None,
+        }
+    }
 }
 
 /// The direction of a step through a playlist.

@@ -353,7 +353,7 @@ fn the_short_help_of_render_fits_one_screen_with_common_options_and_three_exampl
 #[test]
 fn the_short_help_of_every_other_command_fits_one_screen_and_has_an_example() {
     // With a shader in the place of a command, the help is that of the window.
-    let commands = "a.glsl new gallery bundle import check profile bench lsp doctor completions man";
+    let commands = "a.glsl new gallery bundle import check profile bench history lsp doctor completions man";
     for command in commands.split(' ') {
         let page = help_page(&format!("{command} -h"));
         assert_fits_one_screen(&page);

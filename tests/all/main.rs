@@ -14,6 +14,8 @@ mod filters;
 mod gallery;
 mod guard;
 mod hints;
+#[cfg(target_os = "linux")]
+mod history;
 mod inspecting;
 mod library;
 #[cfg(target_os = "linux")]

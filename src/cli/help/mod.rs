@@ -26,8 +26,7 @@ Getting started:
 Commands:
 {subcommands}
 
-Run `halfshade COMMAND -h` for a command's options and examples.
-Run `halfshade help` for the options of the window.
+For options, run `halfshade COMMAND -h`, or `halfshade help` for the window's.
 ";
 
 /// Returns whether the process's only argument is `--help` or `-h`.

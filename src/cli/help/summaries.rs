@@ -124,6 +124,14 @@ pub const SUMMARIES: &[Summary] = &[
         ],
     },
     Summary {
+        command: "history",
+        common_options: &[
+            ("json", "Print the versions as JSON"),
+            ("clear", "Delete the versions of SHADER, or of all shaders"),
+        ],
+        examples: &["halfshade history fog.glsl", "halfshade history fog.glsl --clear"],
+    },
+    Summary {
         command: "lsp",
         common_options: &[INCLUDE],
         examples: &["halfshade lsp", "halfshade lsp -I shaders/include"],

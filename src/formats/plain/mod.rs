@@ -130,7 +130,9 @@ impl PassLoader<'_> {
 
     /// Resolves a path in a directive, relative to the file that contains the directive.
     fn resolve_path(&mut self, name: &Quoted) -> Result<Origin> {
-        self.loading.files.find(name.span.file, name.path())
+        let origin = self.loading.files.find(name.span.file, name.path())?;
+        self.loading.files.sources.add_reference(name.span, &origin);
+        Ok(origin)
     }
 
     /// Loads an entry file in which glslViewer's macros select several passes. Like glslViewer, it preprocesses the

@@ -41,6 +41,7 @@ impl Preprocessor<'_> {
         };
         let file = self
             .find_include(path.span.file, &path)
+            .inspect(|origin| self.files.sources.add_reference(path.span, origin))
             .and_then(|origin| self.files.open(origin))
             .map_err(|error| error.with_default_location(self.files.sources.locate(path.span)))?;
         self.check_include_stack(file, path.span)?;

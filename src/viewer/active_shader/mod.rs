@@ -5,6 +5,7 @@
 
 mod adaptive_builder;
 mod event;
+mod slow_work;
 mod stall;
 mod studio_data;
 mod supersampler;
@@ -21,18 +22,14 @@ use super::builder::{BuildOutcome, Builder, BuiltScene};
 use super::event_sender::EventSender;
 use super::jobs::JobId;
 use super::open_shader::{BuildConditions, FrameConditions, FrameOutcome, OpenShader, Stage};
-use super::render_thread::{DrawnFrame, FrameEvent, Image, ImageId, RenderThread};
+use super::render_thread::{DrawnFrame, FrameEvent, FrameJob, Image, ImageId, RenderThread};
 use super::timers::{Timer, Timers};
 use crate::diagnostic::Result;
 use crate::render::injected_faults;
 use crate::{Gpu, Scene};
 
-/// A wait that is shorter than this is not worth mentioning.
-const NOTICEABLE_WAIT: Duration = Duration::from_millis(700);
 /// How often to look at a build or a frame that is running, since one that drags on sends no event.
 const SLOW_WORK_INTERVAL: Duration = Duration::from_millis(175);
-/// How long a newer save waits for the software driver to compile an older one. Leaving its device empties the buffers.
-const MAX_STALL: Duration = Duration::from_secs(2);
 
 /// Returns the device for a shader to draw on. The software driver compiles inside its queue, which would stop the
 /// window too, so there each shader gets a device of its own. A copy between two such devices costs little.
@@ -69,13 +66,6 @@ struct Drawing {
     stall: StallDetector,
 }
 
-/// What the window has been waiting for, for long enough to say so.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct SlowWork {
-    pub what: &'static str,
-    pub seconds: u64,
-}
-
 /// What a frame event means for the rest of the window.
 pub enum FrameNews {
     Nothing,
@@ -92,8 +82,9 @@ pub enum FrameNews {
 impl ActiveShader {
     /// Wraps a shader that has no GPU yet. With `times_passes`, each frame reports its GPU time.
     pub fn new(shader: OpenShader, times_passes: bool, events: EventSender<ShaderEvent>) -> Self {
+        let takes_snapshots = shader.options().keeps_history && shader.options().data_folder.is_some();
         Self {
-            builder: Builder::new(events.wrapping(ShaderEvent::Build)),
+            builder: Builder::new(takes_snapshots, events.wrapping(ShaderEvent::Build)),
             adaptive_builder: AdaptiveBuilder::new(events.clone()),
             supersampler: Supersampler::new(events.clone()),
             studio_data: StudioData::new(events.clone()),
@@ -149,6 +140,11 @@ impl ActiveShader {
 
     pub fn drawn(&self) -> Option<&DrawnFrame> {
         self.drawn.as_ref()
+    }
+
+    /// Returns the newest complete frame, unless it is approximate.
+    pub fn exact_frame(&self) -> Option<&DrawnFrame> {
+        self.drawn.as_ref().filter(|drawn| drawn.stats.quality.is_exact())
     }
 
     /// Returns the supersampled version of the newest complete frame, once there is one.
@@ -218,9 +214,30 @@ impl ActiveShader {
 
     /// Starts a frame if one is due. Returns whether it did.
     pub fn update_frames(&mut self, conditions: FrameConditions, timers: &mut Timers, now: Instant) -> bool {
-        let Some(drawing) = &mut self.drawing else { return false };
+        if self.drawing.is_none() {
+            return false;
+        }
         let job = self.shader.next_frame_job(conditions, timers, now);
         let has_started = job.is_some();
+        self.run_frame_job(job, timers, now);
+        self.update_supersampling(conditions, timers, now);
+        has_started
+    }
+
+    /// Starts the next job on the way to the newest picture of `leader`, which this shader is compared with.
+    pub fn follow(&mut self, leader: &Self, conditions: FrameConditions, timers: &mut Timers, now: Instant) {
+        let mut job = None;
+        if let Some(target) = leader.exact_frame()
+            && self.drawing.is_some()
+        {
+            job = self.shader.next_following_job(&leader.shader, target, conditions);
+        }
+        self.run_frame_job(job, timers, now);
+    }
+
+    /// Hands a job to the render thread, if there is one, and watches that thread for a stall.
+    fn run_frame_job(&mut self, job: Option<FrameJob>, timers: &mut Timers, now: Instant) {
+        let Some(drawing) = &mut self.drawing else { return };
         if let Some(job) = job {
             if job.scene.is_some() && self.shader.building_since().is_none() {
                 self.is_outdated = false;
@@ -235,8 +252,6 @@ impl ActiveShader {
         if may_stall {
             timers.set(Timer::SlowWork, now + SLOW_WORK_INTERVAL);
         }
-        self.update_supersampling(conditions, timers, now);
-        has_started
     }
 
     /// Starts to supersample a picture that has come to rest, and cancels that as soon as it is no longer at rest.
@@ -244,7 +259,8 @@ impl ActiveShader {
         let Some(samples) = self.shader.samples_at_rest() else {
             return self.supersampler.cancel();
         };
-        if !conditions.is_visible || !self.shader.is_at_rest(conditions.canvas, timers, now) {
+        if !conditions.is_visible || self.shader.is_leader() || !self.shader.is_at_rest(conditions.canvas, timers, now)
+        {
             return self.supersampler.cancel();
         }
         if let Some(source) = self.drawn_image_id()
@@ -329,51 +345,5 @@ impl ActiveShader {
             self.drawn = Some(DrawnFrame::clone(&drawn));
         }
         FrameNews::Done { drawn, is_recorded }
-    }
-
-    /// Returns since when the render thread has been held up inside the driver.
-    fn stalled_since(&self) -> Option<Instant> {
-        self.drawing.as_ref()?.stall.since()
-    }
-
-    /// Returns whether the render thread has been held up for a noticeable time.
-    pub fn is_stalled(&self, now: Instant) -> bool {
-        self.stalled_since().is_some_and(|since| now - since > NOTICEABLE_WAIT)
-    }
-
-    pub fn slow_work(&self, now: Instant) -> Option<SlowWork> {
-        let (what, since) = if self.is_stalled(now) {
-            ("waiting for the driver to compile", self.stalled_since()?)
-        } else {
-            ("compiling", self.shader.building_since()?)
-        };
-        let seconds = (now - since).as_secs();
-        (now - since > NOTICEABLE_WAIT).then_some(SlowWork { what, seconds })
-    }
-
-    /// Moves to a new device if a newer save is waiting behind the driver. Its compile cannot be stopped, and all work
-    /// on its device queues behind it.
-    fn leave_stalled_device(&mut self, now: Instant) {
-        let Some(stalled_since) = self.stalled_since() else {
-            return;
-        };
-        // In a show, a stall that starts during a build is that build's own warm-up draw.
-        let started_during_build = self.shader.building_since().is_none_or(|since| since < stalled_since);
-        let is_warm_up = self.shader.warms_up_builds() && started_during_build;
-        if !self.is_outdated || is_warm_up || now - stalled_since <= MAX_STALL {
-            return;
-        }
-        self.is_outdated = false;
-        let Some(window_gpu) = self.drawing.as_ref().map(|drawing| drawing.window_gpu.clone()) else {
-            return;
-        };
-        match window_gpu.open_sibling() {
-            Ok(shader_gpu) => {
-                self.leave_shader_gpu();
-                self.attach_gpu(&window_gpu, Ok(shader_gpu));
-                self.shader.reload();
-            }
-            Err(error) => self.shader.raise_error(Stage::Draw, error),
-        }
     }
 }

@@ -80,6 +80,14 @@ impl StudioData {
         &self.recent_frames
     }
 
+    /// Returns the median time of the last `count` exact frames, without the driver's compile.
+    pub fn median_frame_time(&self, count: usize) -> Option<Duration> {
+        let newest = self.recent_frames.iter().rev().take(count);
+        let mut times: Vec<_> = newest.filter_map(FrameStats::drawing_cost).collect();
+        times.sort();
+        times.get(times.len() / 2).copied()
+    }
+
     /// Returns the shader's screenshots, the newest first. Each new search has a new `Arc`.
     pub fn looks(&self) -> &Arc<[Look]> {
         &self.looks

@@ -69,12 +69,8 @@ impl OpenShader {
         let has_camera = self.scene.as_ref().is_some_and(reads_camera);
         self.input.apply(input, has_camera, now);
         match input {
-            Input::PointerMoved {
-                pixel,
-                is_over_picture: true,
-                ..
-            } if self.wipe.is_some() => {
-                self.wipe = Some(pixel[0] / canvas[0] as f32);
+            Input::PointerMoved { .. } if self.wipe.is_some() => {
+                self.wipe = Some(input.wipe_position(canvas)?);
                 self.scheduler.request_redo();
                 None
             }

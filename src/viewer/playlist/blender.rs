@@ -2,33 +2,43 @@
 
 use std::path::{Path, PathBuf};
 
-use super::PlaylistEvent;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::project::Transition;
 use crate::render::{DisplaySettings, Rollback, catch_gpu_panic};
 use crate::viewer::event_sender::EventSender;
 use crate::viewer::jobs::{JobId, NewestJob};
-use crate::viewer::render_thread::{CancelToken, FrameJob, Image, Quality, RenderThread, Start};
+use crate::viewer::render_thread::{CancelToken, FrameJob, Image, Quality, RenderEvent, RenderThread, Start};
 use crate::{Filtering, Frame, Gpu, LoadOptions, Project, Renderer, Scene, SceneOptions, Setting};
 
 /// Loads a transition shader, or with None the built-in crossfade. Of `options`, only the folders to search count.
 pub fn load_transition(shader: Option<&Path>, options: &LoadOptions) -> Result<Project> {
-    let crossfade = PathBuf::from("crossfade.glsl");
-    let mut load = LoadOptions {
+    let Some(shader) = shader else {
+        return load_built_in_transition("crossfade.glsl", include_str!("crossfade.glsl"));
+    };
+    let folders = LoadOptions {
         media_folders: options.media_folders.clone(),
         include_folders: options.include_folders.clone(),
+        ..LoadOptions::default()
+    };
+    load_with(shader, folders)
+}
+
+/// Loads a transition shader whose `text` is part of the program.
+pub fn load_built_in_transition(file_name: &str, text: &str) -> Result<Project> {
+    let mut load = LoadOptions::default();
+    load.unsaved.insert(PathBuf::from(file_name), text.into());
+    load_with(Path::new(file_name), load)
+}
+
+fn load_with(shader: &Path, options: LoadOptions) -> Result<Project> {
+    let load = LoadOptions {
         settings: vec![Setting::optional(Transition::PARAMETER, "0")],
         filtering: Filtering {
             mixes_canvases: true,
             ..Filtering::default()
         },
-        ..LoadOptions::default()
+        ..options
     };
-    if shader.is_none() {
-        load.unsaved
-            .insert(crossfade.clone(), include_str!("crossfade.glsl").into());
-    }
-    let shader = shader.unwrap_or(&crossfade);
     let project = Project::load(shader, &load)?;
     let mut names = project.parameters.iter().map(|parameter| &parameter.name);
     if !names.any(|name| name == Transition::PARAMETER) {
@@ -37,6 +47,13 @@ pub fn load_transition(shader: Option<&Path>, options: &LoadOptions) -> Result<P
         return Err(error.hint(hint).into());
     }
     Ok(project)
+}
+
+/// What a blender's threads report.
+pub enum BlenderEvent {
+    Built(JobId, Box<Result<Scene>>),
+    /// An answer from the render thread that runs the transition shader.
+    Render(RenderEvent),
 }
 
 enum SceneState {
@@ -54,12 +71,12 @@ pub struct Blender {
 }
 
 impl Blender {
-    /// Starts to build `transition`, which ends with [`PlaylistEvent::TransitionBuilt`].
+    /// Starts to build `transition`, which ends with [`BlenderEvent::Built`].
     pub fn start(
         window_gpu: &Gpu,
         transition: Project,
         options: &SceneOptions,
-        events: &EventSender<PlaylistEvent>,
+        events: &EventSender<BlenderEvent>,
     ) -> Self {
         let options = SceneOptions {
             live_parameters: true,
@@ -76,10 +93,10 @@ impl Blender {
                 Renderer::warm_up(&scene)?;
                 Ok(scene)
             });
-            build_events.send(PlaylistEvent::TransitionBuilt(job.id, Box::new(scene)));
+            build_events.send(BlenderEvent::Built(job.id, Box::new(scene)));
         });
         Self {
-            thread: RenderThread::start(window_gpu, false, events.wrapping(PlaylistEvent::Blend)),
+            thread: RenderThread::start(window_gpu, false, events.wrapping(BlenderEvent::Render)),
             scene: SceneState::Building,
             build,
         }
@@ -95,15 +112,20 @@ impl Blender {
         matches!(self.scene, SceneState::Building)
     }
 
-    /// Starts to blend the outgoing and the incoming image, and returns the job's id. Call it only once the build has
-    /// ended. It fails if the build did.
-    pub fn blend(&mut self, inputs: [Image; 2], progress: f32, mut frame: Frame, canvas: [u32; 2]) -> Result<JobId> {
+    /// Starts to blend the outgoing and the incoming image, and returns the job's id. `frame` has the values of the
+    /// transition's parameters. Call this only once the build has ended. It fails if the build did.
+    pub fn blend(
+        &mut self,
+        inputs: [Image; 2],
+        frame: Frame,
+        display: DisplaySettings,
+        canvas: [u32; 2],
+    ) -> Result<JobId> {
         let mut scene = None;
         if let SceneState::Built(built) = &self.scene {
             scene = Some(Result::clone(built)?);
             self.scene = SceneState::InUse;
         }
-        frame.set_parameter(Transition::PARAMETER, &[progress]);
         let id = JobId::unique();
         self.thread.draw(FrameJob {
             id,
@@ -116,7 +138,7 @@ impl Blender {
             },
             preroll: Vec::new(),
             frame,
-            display: DisplaySettings::default(),
+            display,
             canvas,
             quality: Quality::EXACT,
             time_limit: None,

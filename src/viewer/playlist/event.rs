@@ -2,11 +2,10 @@
 
 use std::path::PathBuf;
 
-use crate::Scene;
-use crate::diagnostic::{Error, Result};
+use super::blender::BlenderEvent;
+use crate::diagnostic::Error;
 use crate::viewer::builder::BuiltScene;
 use crate::viewer::jobs::JobId;
-use crate::viewer::render_thread::RenderEvent;
 
 pub enum PlaylistEvent {
     Prefetched(JobId, Box<Prefetched>),
@@ -15,9 +14,7 @@ pub enum PlaylistEvent {
         path: PathBuf,
         error: Error,
     },
-    TransitionBuilt(JobId, Box<Result<Scene>>),
-    /// An answer from the render thread that runs the transition shader.
-    Blend(RenderEvent),
+    Blender(BlenderEvent),
 }
 
 /// The result of a search for the playlist's next shader.

@@ -12,7 +12,7 @@ mod transition;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-pub use self::blender::{Blender, load_transition};
+pub use self::blender::{Blender, BlenderEvent, load_built_in_transition, load_transition};
 pub use self::entries::shaders_in;
 pub use self::event::{PlaylistEvent, Prefetched};
 pub use self::prefetcher::{Candidate, Prefetcher, Search};

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use super::blender::Blender;
 use crate::Frame;
 use crate::diagnostic::Result;
+use crate::render::DisplaySettings;
 use crate::viewer::active_shader::ActiveShader;
 use crate::viewer::jobs::JobId;
 use crate::viewer::open_shader::Pacer;
@@ -168,7 +169,7 @@ impl Blend {
             return Ok(());
         };
         let elapsed = now - self.started_at;
-        let frame = Frame {
+        let mut frame = Frame {
             number: self.frame_number,
             time: elapsed.as_secs_f64(),
             delta: drawn.frame.delta,
@@ -177,7 +178,9 @@ impl Blend {
             ..Frame::default()
         };
         let progress = elapsed.div_duration_f32(self.length);
-        self.job = Some(blender.blend([from.clone(), to.clone()], progress, frame, canvas)?);
+        frame.set_parameter(crate::project::Transition::PARAMETER, &[progress]);
+        let inputs = [from.clone(), to.clone()];
+        self.job = Some(blender.blend(inputs, frame, DisplaySettings::default(), canvas)?);
         self.frame_number += 1;
         self.pacer.start_frame(frame_rate, now);
         Ok(())

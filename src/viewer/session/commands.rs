@@ -8,6 +8,7 @@ use crate::diagnostic::Result;
 use crate::editor_link::EditorText;
 use crate::export::FrameSnapshot;
 use crate::viewer::command::{Command, ScreenshotSize, ShaderCommand};
+use crate::viewer::comparison::ComparisonCommand;
 use crate::viewer::open_shader::Feedback;
 use crate::viewer::pasting;
 use crate::viewer::tempo::Tempo;
@@ -35,13 +36,21 @@ impl Session {
 
     fn try_execute(&mut self, command: Command, now: Instant) -> Result<()> {
         match command {
+            Command::Shader(ShaderCommand::ToggleWipe) if self.comparison.is_some() => {
+                self.execute_on_comparison(ComparisonCommand::NextMode);
+            }
             Command::Shader(command) => {
                 let canvas = self.canvas();
+                if let (Some(comparison), ShaderCommand::Input(input)) = (&mut self.comparison, &command) {
+                    comparison.follow_pointer(*input, canvas);
+                }
                 if let Some(feedback) = self.current.shader.execute(command, canvas, now) {
                     self.give_feedback(feedback, now);
                 }
             }
             Command::Window(_) => {}
+            Command::History(command) => self.execute_on_history(command),
+            Command::Comparison(command) => self.execute_on_comparison(command),
             Command::OpenFile(path) if disk::extension(&path) == "png" => {
                 self.current.shader.go_to_snapshot(FrameSnapshot::read(&path)?)?;
             }

@@ -8,17 +8,26 @@ use crate::viewer::active_shader::{FrameNews, ShaderEvent};
 use crate::viewer::builder::{BuildEvent, BuildOutcome};
 use crate::viewer::jobs::JobId;
 use crate::viewer::open_shader::{ShaderId, Stage};
-use crate::viewer::playlist::{PlaylistEvent, Transition};
+use crate::viewer::playlist::{BlenderEvent, PlaylistEvent, Transition};
 use crate::viewer::render_thread::{FrameEvent, RenderEvent};
 
 impl Session {
     pub fn on_event(&mut self, event: SessionEvent, now: Instant) {
         match event {
+            // A version is kept even if its shader has been closed since.
+            SessionEvent::Shader(_, ShaderEvent::Build(BuildEvent::Saved { snapshot, is_compiled })) => {
+                return self.history.keep(snapshot, is_compiled);
+            }
+            SessionEvent::History(event) => return self.on_history_event(event, now),
+            SessionEvent::Shader(shader, event) if self.is_compared_with(shader) => {
+                return self.on_other_shader_event(event, now);
+            }
+            SessionEvent::Comparison(event) => return self.on_comparison_event(event),
             // These come many times a second. A new image is redrawn because it is new, and needs no flag.
             SessionEvent::Shader(shader, ShaderEvent::Render(RenderEvent::Frame(job, event))) => {
                 return self.on_frame_event(shader, job, event, now);
             }
-            SessionEvent::Playlist(PlaylistEvent::Blend(event)) => {
+            SessionEvent::Playlist(PlaylistEvent::Blender(BlenderEvent::Render(event))) => {
                 if let RenderEvent::Frame(job, event) = event
                     && let Err(error) = self.transition.on_frame_event(job, event)
                 {
@@ -57,7 +66,7 @@ impl Session {
             SessionEvent::Playlist(PlaylistEvent::Skipped { path, error }) => {
                 self.announce_error(&error, &format!("skipping {}", path.display()), now);
             }
-            SessionEvent::Playlist(PlaylistEvent::TransitionBuilt(job, scene)) => {
+            SessionEvent::Playlist(PlaylistEvent::Blender(BlenderEvent::Built(job, scene))) => {
                 if let Some(blender) = self.gpu.as_mut().and_then(|gpu| gpu.blender.as_mut()) {
                     blender.on_built(job, scene);
                 }
@@ -92,7 +101,7 @@ impl Session {
                 }
             }
             ShaderEvent::LooksFound(search, looks) => current.studio_data.on_looks_found(search, looks),
-            ShaderEvent::Build(BuildEvent::NumbersEdited(..) | BuildEvent::Built(..))
+            ShaderEvent::Build(BuildEvent::NumbersEdited(..) | BuildEvent::Saved { .. } | BuildEvent::Built(..))
             | ShaderEvent::Render(RenderEvent::Frame(..)) => {}
         }
     }
@@ -117,6 +126,7 @@ impl Session {
         if let Some(feedback) = self.current.shader.finish_build(outcome, canvas, now) {
             self.give_feedback(feedback, now);
         }
+        self.update_preview();
         match self.current.shader.scene() {
             Some(scene) => self.current.studio_data.on_scene_changed(scene),
             None => self.skip_failed_entry(now),
@@ -141,6 +151,9 @@ impl Session {
                     && is_current
                 {
                     timings.count_frame(&drawn);
+                }
+                if is_current {
+                    self.history.offer_thumbnail(&self.current.shader, &drawn);
                 }
                 if is_recorded && is_captured {
                     self.captures.record(*drawn);

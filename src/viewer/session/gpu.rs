@@ -4,9 +4,9 @@ use super::{Session, SessionEvent};
 use crate::diagnostic::Error;
 use crate::prepare::path_probe;
 use crate::render::catch_gpu_panic;
-use crate::viewer::active_shader::open_shader_gpu;
+use crate::viewer::active_shader::{ActiveShader, open_shader_gpu};
 use crate::viewer::open_shader::Stage;
-use crate::viewer::playlist::{Blender, Transition};
+use crate::viewer::playlist::{Blender, PlaylistEvent, Transition};
 use crate::{DrawPath, Gpu, threads};
 
 pub struct SessionGpu {
@@ -31,7 +31,9 @@ impl Session {
     pub fn attach_gpu(&mut self, window_gpu: &Gpu) {
         let options = &self.options;
         let known_path = path_probe::known_preference(window_gpu, options.scene.cache_folder.as_deref());
-        let events = self.events.wrapping(SessionEvent::Playlist);
+        let events = self
+            .events
+            .wrapping(|event| SessionEvent::Playlist(PlaylistEvent::Blender(event)));
         let start_blender = |transition| Blender::start(window_gpu, transition, &options.scene, &events);
         self.gpu = Some(SessionGpu {
             window_gpu: window_gpu.clone(),
@@ -39,6 +41,7 @@ impl Session {
             needs_path_probe: options.scene.path == DrawPath::Auto && known_path.is_none(),
         });
         self.current.attach_gpu(window_gpu, open_shader_gpu(window_gpu));
+        self.attach_gpu_to_comparison();
     }
 
     /// Lets go of everything that is on the GPU, so that a lost device can be opened again.
@@ -46,18 +49,27 @@ impl Session {
         self.gpu = None;
         self.transition = Transition::None;
         self.current.release_gpu();
+        if let Some(comparison) = &mut self.comparison {
+            comparison.release_gpu();
+        }
         self.prefetcher.reset();
         self.audio.release_scene();
         self.captures.stop_recording();
     }
 
     pub fn has_lost_gpu(&self) -> bool {
-        self.gpu.as_ref().is_some_and(|gpu| gpu.window_gpu.is_lost()) || self.current.has_lost_gpu()
+        let other = self.comparison.as_ref().map(|comparison| &comparison.other);
+        self.gpu.as_ref().is_some_and(|gpu| gpu.window_gpu.is_lost())
+            || self.current.has_lost_gpu()
+            || other.is_some_and(ActiveShader::has_lost_gpu)
     }
 
     /// Builds the current shader again, after the GPU has been reopened.
     pub fn resume(&mut self) {
         self.current.shader.reload();
+        if let Some(comparison) = &mut self.comparison {
+            comparison.other.shader.reload();
+        }
     }
 
     /// Shows an error that keeps the current shader from being built.

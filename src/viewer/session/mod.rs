@@ -1,4 +1,5 @@
-//! Everything that the window does which needs no display: the current shader, the playlist, captures and audio.
+//! Everything that the window does which needs no display: the current shader, the playlist, the history, a
+//! comparison, captures and audio.
 //!
 //! A session is driven by three calls, each of which takes the time as an argument. [`Session::execute`] runs a command
 //! of the user's, [`Session::on_event`] takes in what another thread reports, and [`Session::update`] then starts
@@ -7,12 +8,14 @@
 mod audio;
 mod capturing;
 mod commands;
+mod comparing;
 mod event;
 mod event_handling;
 mod gpu;
 mod switching;
 #[cfg(test)]
 mod tests;
+mod versions;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -27,7 +30,9 @@ use super::active_shader::{ActiveShader, StudioNeeds};
 use super::builder::ShaderSource;
 use super::capture::Captures;
 use super::command::ShaderCommand;
+use super::comparison::Comparison;
 use super::event_sender::EventSender;
+use super::history::History;
 use super::open_shader::{
     BuildConditions, Feedback, FrameConditions, FrameRates, OpenShader, ParameterOverrides, StartState,
 };
@@ -73,6 +78,9 @@ pub struct Session {
     gpu: Option<SessionGpu>,
     current: ActiveShader,
     transition: Transition,
+    /// The shader or the earlier version that the current shader is compared with.
+    comparison: Option<Comparison>,
+    history: History,
     playlist: Playlist,
     prefetcher: Prefetcher,
     /// How many seconds the current shader had played when `--every` last began to count.
@@ -122,7 +130,10 @@ impl Session {
         } else {
             Playlist::gallery(shader.path())
         };
-        Self {
+        let history_events = events.wrapping(SessionEvent::History);
+        let mut session = Self {
+            history: History::new(&options, folder.resolve(shader.path()), history_events),
+            comparison: None,
             current: ActiveShader::new(shader, options.timings, shader_events),
             folder,
             window: WindowState::default(),
@@ -143,7 +154,9 @@ impl Session {
             is_quitting: false,
             events,
             options,
-        }
+        };
+        session.compare_as_options_say();
+        session
     }
 
     /// Starts all work that is due, and sets timers for what will be due without another event.
@@ -158,6 +171,9 @@ impl Session {
             let conditions = self.build_conditions();
             let outgoing = self.transition.outgoing().map(|outgoing| &outgoing.shader);
             self.current.update_build(conditions, outgoing, timers, now);
+            if let Some(comparison) = &mut self.comparison {
+                comparison.update_build(&self.current, conditions, timers, now);
+            }
         }
         self.transition.update(&self.current, timers, now);
         self.update_frames(timers, now);
@@ -183,6 +199,8 @@ impl Session {
             is_measured: self.window.studio.measures_frames(),
             tempo: self.tempo,
         };
+        let current_conditions = self.update_comparison(conditions, timers, now);
+        let current = self.current.shader.id();
         let is_recording = self.captures.recording_size().is_some();
         let is_paused = self.current.shader.transport().is_paused();
         let captured = self.captured_shader().shader.id();
@@ -193,10 +211,12 @@ impl Session {
             .flatten()
         {
             let shader = &mut active.shader;
-            let conditions = FrameConditions {
-                wants_screenshot: wants_screenshot && shader.id() == captured,
-                ..conditions
+            let mut conditions = if shader.id() == current {
+                current_conditions
+            } else {
+                conditions
             };
+            conditions.wants_screenshot = wants_screenshot && shader.id() == captured;
             shader.set_recording(is_recording, now);
             shader.execute(ShaderCommand::SetPaused(is_paused), conditions.canvas, now);
             let was_idle = shader.frames_in_flight() == 0;
@@ -249,8 +269,8 @@ impl Session {
         }
     }
 
-    /// Waits for the captures that are being written, and for nothing else. The process has to end after this, because
-    /// threads may be left inside the driver.
+    /// Waits for the captures and the versions that are being written, and for nothing else. The process has to end
+    /// after this, because threads may be left inside the driver.
     pub fn close(mut self, now: Instant) -> Result<()> {
         self.quit();
         self.save_screenshots_now(now);
@@ -258,6 +278,7 @@ impl Session {
             timings.print_summary();
         }
         let outcome = self.captures.finish();
+        self.history.finish();
         // Dropping a device or the audio thread would wait for it.
         std::mem::forget(self);
         outcome
@@ -282,7 +303,8 @@ impl Session {
 
     /// Returns the image that belongs on the screen.
     pub fn image(&self) -> Option<&Image> {
-        self.transition.image().or(self.current.image())
+        let compared = self.comparison.as_ref().and_then(Comparison::image);
+        self.transition.image().or(compared).or(self.current.image())
     }
 
     /// Returns the size that the next frame will have. A recording keeps its size.

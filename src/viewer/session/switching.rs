@@ -42,6 +42,8 @@ impl Session {
         }
         let replaced = std::mem::replace(&mut self.current, active);
         self.transition.begin(replaced, fade);
+        self.history.show_shader(self.folder.resolve(&path));
+        self.compare_as_options_say();
         self.turn_started_at = 0.0;
         self.needs_redraw = true;
     }

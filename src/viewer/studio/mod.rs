@@ -8,6 +8,7 @@
 //! editor's panel. This file lays the panels out.
 
 mod caption;
+mod history;
 mod lists;
 mod nan;
 mod parameter_actions;
@@ -29,6 +30,8 @@ use std::time::Instant;
 use egui::{Panel, Rect, Ui};
 
 pub use self::caption::caption;
+use self::history::HistoryPanel;
+pub use self::history::label_comparison;
 use self::shader_state::ShaderState;
 use self::source::SourceTool;
 use self::tab::Tab;
@@ -38,6 +41,7 @@ use super::active_shader::{ActiveShader, StudioNeeds};
 use super::command::{Command, ShaderCommand};
 use super::editor::Editor;
 use super::open_shader::OpenShader;
+use super::session::Session;
 use super::{Options, theme};
 use crate::project::inspection::{Inspection, Line, View};
 
@@ -62,6 +66,7 @@ pub struct Studio {
     is_pointer_on_panel: bool,
     source: SourceTool,
     timeline: Timeline,
+    history: HistoryPanel,
     shader_state: ShaderState,
 }
 
@@ -85,6 +90,7 @@ impl Studio {
             is_pointer_on_panel: false,
             source: SourceTool::default(),
             timeline: Timeline::default(),
+            history: HistoryPanel::default(),
             shader_state: ShaderState::default(),
         };
         if let View::Probe(line) = &options.inspection.view {
@@ -197,7 +203,7 @@ impl Studio {
     pub fn show(
         &mut self,
         ui: &mut Ui,
-        active: &ActiveShader,
+        session: &Session,
         editor: &mut Editor,
         canvas: [u32; 2],
         now: Instant,
@@ -206,6 +212,7 @@ impl Studio {
         if !self.is_shown {
             return ui.max_rect();
         }
+        let active = session.current();
         let shader = &active.shader;
         let readings = active.studio_data.readings();
         self.shader_state.switch_to(shader.id());
@@ -219,7 +226,8 @@ impl Studio {
         Panel::bottom("timeline")
             .resizable(false)
             .frame(theme::panel(6))
-            .show(ui, |ui| self.timeline.show(ui, shader, now, commands));
+            .show(ui, |ui| self.timeline.show(ui, session, now, commands));
+        self.history.show(ui, session, commands);
         let area_above_timeline = ui.available_rect_before_wrap();
         let covers_picture = self.covers_picture();
         let mut frame = StudioFrame {

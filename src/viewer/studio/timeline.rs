@@ -1,4 +1,5 @@
-//! The bar under the picture, which plays, steps and scrubs, and sets the speed and a range to loop.
+//! The bar under the picture, which plays, steps and scrubs, sets the speed and a range to loop, and opens the strip of
+//! versions.
 
 use std::ops::RangeInclusive;
 use std::time::Instant;
@@ -7,7 +8,9 @@ use egui::{Align, Button, DragValue, Layout, Painter, Rect, Role, Sense, Stroke,
 
 use super::widgets::{faint, named};
 use crate::viewer::command::{Command, LoopRange, ShaderCommand};
+use crate::viewer::history::HistoryCommand;
 use crate::viewer::open_shader::OpenShader;
+use crate::viewer::session::Session;
 use crate::viewer::theme::{ACCENT, LINE, SECONDARY_TEXT, SELECTION, TEXT};
 
 /// The fewest seconds that the track spans.
@@ -33,7 +36,8 @@ impl Default for Timeline {
 }
 
 impl Timeline {
-    pub fn show(&mut self, ui: &mut Ui, shader: &OpenShader, now: Instant, commands: &mut Vec<Command>) {
+    pub fn show(&mut self, ui: &mut Ui, session: &Session, now: Instant, commands: &mut Vec<Command>) {
+        let shader = &session.current().shader;
         let time = shader.time(now);
         let is_paused = shader.transport().is_paused();
         let shows_frame_number = ui.available_width() >= MIN_WIDTH_FOR_FRAME_NUMBER;
@@ -47,6 +51,7 @@ impl Timeline {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 speed_field(ui, shader.transport().speed(), commands);
                 loop_controls(ui, shader, time, commands);
+                history_button(ui, session.history().strip().is_some(), commands);
                 self.track(ui, shader, time, commands);
             });
         });
@@ -60,7 +65,7 @@ impl Timeline {
         let size = vec2(ui.available_width().max(20.0), 20.0);
         let (area, response) = ui.allocate_exact_size(size, Sense::click_and_drag());
         let area = area.shrink2(vec2(8.0, 0.0));
-        let response = named(response, Role::Slider, "Track");
+        let response = named(response, Role::Slider, "Track").on_hover_text("Click or drag to go to another time");
         if let Some(pointer) = response.interact_pointer_pos() {
             let fraction = ((pointer.x - area.left()) / area.width()).clamp(0.0, 1.0);
             let pointed_time = f64::from(fraction) * self.length;
@@ -140,7 +145,10 @@ fn time_field(ui: &mut Ui, mut time: f64, commands: &mut Vec<Command>) {
         .suffix(" s")
         .update_while_editing(false);
     let response = named(ui.add_sized([70.0, 20.0], field), Role::SpinButton, "Time");
-    if response.changed() {
+    if response
+        .on_hover_text("The time. Drag it, or click to type one")
+        .changed()
+    {
         commands.push(ShaderCommand::Seek(time).into());
     }
 }
@@ -153,7 +161,10 @@ fn speed_field(ui: &mut Ui, mut speed: f64, commands: &mut Vec<Command>) {
         .suffix("×")
         .update_while_editing(false);
     let response = named(ui.add_sized([52.0, 20.0], field), Role::SpinButton, "Speed");
-    if response.on_hover_text("Speed").changed() {
+    if response
+        .on_hover_text("The speed. Drag it, or click to type one")
+        .changed()
+    {
         commands.push(ShaderCommand::SetSpeed(speed).into());
     }
 }
@@ -169,7 +180,8 @@ fn loop_controls(ui: &mut Ui, shader: &OpenShader, time: f64, commands: &mut Vec
         let latest_start = range.end - frame_period;
         loop_field(ui, &mut range.start, 0.0..=latest_start, "Where the loop starts");
     }
-    if ui.add(Button::new("loop").selected(loop_range.is_some())).clicked() {
+    let button = ui.add(Button::new("loop").selected(loop_range.is_some()));
+    if button.on_hover_text("Repeat a range of time").clicked() {
         let start = time.floor();
         let end = start + DEFAULT_LOOP_LENGTH.max(2.0 * frame_period);
         loop_range = match loop_range {
@@ -182,11 +194,25 @@ fn loop_controls(ui: &mut Ui, shader: &OpenShader, time: f64, commands: &mut Vec
     }
 }
 
-fn loop_field(ui: &mut Ui, time: &mut f64, allowed: RangeInclusive<f64>, tooltip: &str) {
+fn loop_field(ui: &mut Ui, time: &mut f64, allowed: RangeInclusive<f64>, name: &str) {
     let field = DragValue::new(time)
         .speed(0.02)
         .range(allowed)
         .max_decimals(4)
         .update_while_editing(false);
-    ui.add(field).on_hover_text(tooltip);
+    named(ui.add(field), Role::SpinButton, name).on_hover_text(name);
+}
+
+fn history_button(ui: &mut Ui, is_open: bool, commands: &mut Vec<Command>) {
+    let button = named(
+        ui.add(Button::new("history").selected(is_open)),
+        Role::Button,
+        "History",
+    );
+    if button
+        .on_hover_text("Show or hide the saved versions of this shader")
+        .clicked()
+    {
+        commands.push(Command::History(HistoryCommand::ToggleStrip));
+    }
 }

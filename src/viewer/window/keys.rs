@@ -73,7 +73,7 @@ pub const SHORTCUTS: [Shortcut; 17] = [
     Shortcut::new(b'E', "start or stop a recording", |_| Command::ToggleRecording).or_function_key(9),
     Shortcut::new(b'I', "studio", |_| WindowCommand::ToggleStudio.into()).or_function_key(2),
     Shortcut::new(b'L', "editor", |_| WindowCommand::ToggleEditor.into()).or_function_key(3),
-    Shortcut::new(b'B', "before and after: a wipe to a filter's input", |_| {
+    Shortcut::new(b'B', "wipe to a filter's input, or next mode of a comparison", |_| {
         ShaderCommand::ToggleWipe.into()
     })
     .or_function_key(4),

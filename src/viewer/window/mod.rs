@@ -342,7 +342,7 @@ impl Windows {
         window.redraw(session.image(), |ui| {
             let picture_area = self
                 .studio
-                .show(ui, session.current(), &mut self.editor, canvas, now, &mut commands);
+                .show(ui, session, &mut self.editor, canvas, now, &mut commands);
             let scale = ui.pixels_per_point();
             self.viewport = window_size;
             if self.studio.is_shown {
@@ -356,14 +356,15 @@ impl Windows {
             {
                 pin = Some(egui::Pos2::from(fit.position_of(pixel)) / scale);
             }
+            super::studio::label_comparison(ui.ctx(), session, picture_area);
             let overlay = Overlay {
                 notice: session.notice(now),
                 status: &self.status_line,
-                // The editor shows errors itself.
-                error: if self.studio.shows_editor() {
+                // The editor shows the errors of its own shader itself.
+                error: if self.studio.shows_editor() && shader.error().is_some() {
                     None
                 } else {
-                    shader.error()
+                    session.shown_error()
                 },
                 pin,
                 is_recording: session.is_recording(),

@@ -24,6 +24,7 @@ pub fn status_line(session: &Session, now: Instant) -> String {
         return activity.into();
     }
     let mut parts = Vec::new();
+    parts.extend(session.comparison().map(|comparison| comparison.status(current, now)));
     parts.extend(studio::caption(shader));
     if let Some(progress) = shader.replay_progress() {
         parts.push(format!("replaying {:.0}%", progress * 100.0));
@@ -87,11 +88,13 @@ pub fn title(session: &Session, is_visible: bool, now: Instant) -> String {
     };
 
     let mut parts = vec![name.as_str(), &size, &rate];
+    let comparison = session.comparison().map(|comparison| printable(&comparison.describe()));
+    parts.extend(comparison.as_deref());
     parts.extend(current.slow_work(now).map(|slow| slow.what));
     if session.is_recording() {
         parts.push("recording");
     }
-    if shader.error().is_some() {
+    if session.shown_error().is_some() {
         parts.push("error");
     }
     parts.push("halfshade");

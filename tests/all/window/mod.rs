@@ -10,6 +10,7 @@ mod editor_link;
 mod errors;
 mod filters;
 mod harness;
+mod history;
 mod input;
 mod input_audio;
 mod keep_awake;

@@ -132,6 +132,9 @@ fn an_unsized_storage_array_is_not_copied_in_every_frame() {
         viewer.wait_for_color(GREEN);
         let copies = viewer.stderr().matches("copying storage").count();
         // A frame that a busy machine makes slow is copied too.
-        assert!((1..110).contains(&copies), "{copies} copies in 120 frames with {faults}");
+        assert!(
+            (1..110).contains(&copies),
+            "{copies} copies in 120 frames with {faults}"
+        );
     }
 }

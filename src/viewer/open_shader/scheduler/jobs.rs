@@ -51,7 +51,17 @@ impl OpenShader {
         if !frames.is_shown {
             self.scheduler.pending.seek = work.seek;
         }
+        self.make_job_of(scene, frames, work, conditions)
+    }
 
+    /// Makes the job that draws `frames` and thereby does `work`, and notes that it is in flight.
+    pub(super) fn make_job_of(
+        &mut self,
+        scene: &Scene,
+        frames: JobFrames,
+        work: PendingWork,
+        conditions: FrameConditions,
+    ) -> FrameJob {
         let start = match frames.reason {
             FrameReason::Redo | FrameReason::Refine => Start::Redo,
             _ if !self.scheduler.in_flight.is_empty() => Start::Overlap,
@@ -251,7 +261,7 @@ fn events_seen_by<'a>(frame: &Frame, scene: &'a Scene) -> Vec<&'a Parameter> {
 
 /// Returns whether the passes with `#iRestart` start again in `frame`, because what they have accumulated up to
 /// `previous` no longer holds. `has_changed` says that the code or the canvas's size has changed.
-fn restarts_passes(scene: &Scene, frame: &Frame, previous: &Frame, has_changed: bool) -> bool {
+pub(super) fn restarts_passes(scene: &Scene, frame: &Frame, previous: &Frame, has_changed: bool) -> bool {
     let has_camera_moved = frame.number != previous.number && frame.viewpoint.has_moved;
     let has_mouse_moved = frame.mouse[..2] != previous.mouse[..2];
     let is_outdated = has_changed || has_camera_moved || frame.parameters != previous.parameters;

@@ -2,9 +2,10 @@
 //! that are in flight. A picture that cannot change is drawn once.
 //!
 //! `state` has its records, `jobs` makes the job for a frame, `quality` decides how exact that is, and `seeking` makes
-//! the frames on the way to another time.
+//! the frames on the way to another time. `lockstep` lets one shader draw the frames of another, for a comparison.
 
 mod jobs;
+mod lockstep;
 mod quality;
 mod seeking;
 mod state;
@@ -12,6 +13,7 @@ mod state;
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
+use self::lockstep::Lockstep;
 use self::quality::AdaptiveScene;
 pub use self::state::{FrameConditions, FrameOutcome};
 use self::state::{FrameReason, Health, InFlight, LastFrame, PendingWork, clears_state};
@@ -56,6 +58,7 @@ pub(super) struct FrameScheduler {
     shows_past_values: bool,
     /// The frame of a screenshot of a shader without state, which the next seek draws as it is.
     snapshot_frame: Option<Frame>,
+    lockstep: Lockstep,
 }
 
 impl FrameScheduler {
@@ -341,7 +344,7 @@ impl OpenShader {
 
     /// Returns whether frames follow one another by themselves.
     pub fn is_animating(&self) -> bool {
-        let changes = |scene: &Scene| scene.plan().is_animated() || self.transport.is_recording();
+        let changes = |scene: &Scene| self.needs_frames_over_time(scene) || self.transport.is_recording();
         self.transport.is_playing() && !self.has_failed() && self.scene.as_ref().is_some_and(changes)
     }
 

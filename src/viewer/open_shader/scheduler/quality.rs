@@ -74,7 +74,7 @@ impl OpenShader {
         // The studio does not read a preview, but while the shader plays no exact frame would ever follow one.
         let is_measured = conditions.is_measured && self.is_animating();
         let is_captured = conditions.wants_screenshot || self.transport.is_recording();
-        let must_be_exact = reason == FrameReason::Refine || is_captured || is_measured;
+        let must_be_exact = reason == FrameReason::Refine || is_captured || is_measured || self.is_leader();
         let constraints = match self.ladder_constraints() {
             Some(constraints) if !must_be_exact => constraints,
             _ => {

@@ -27,7 +27,10 @@ impl OpenShader {
             self.transport.play(self.scene.is_some(), now);
         }
         // A pause stops at a time on the grid, which needs its frame. A recording is on the grid already.
-        let is_animated = self.scene.as_ref().is_some_and(|scene| scene.plan().is_animated());
+        let is_animated = self
+            .scene
+            .as_ref()
+            .is_some_and(|scene| self.needs_frames_over_time(scene));
         self.scheduler.pending.advance |= is_animated && !self.transport.is_recording();
     }
 
@@ -172,9 +175,7 @@ impl OpenShader {
             None => self.input_recorder.first_number().min(target_number),
         };
 
-        let last_cost = self.scheduler.last.as_ref().and_then(|last| last.stats.cost);
-        let affordable = REPLAY_JOB_TIME.div_duration_f64(last_cost.unwrap_or(REPLAY_JOB_TIME)) as u32;
-        let last_number = target_number.min(first_number.saturating_add(affordable.min(MAX_PREROLL_FRAMES)));
+        let last_number = target_number.min(first_number.saturating_add(self.affordable_preroll()));
 
         let mut restarted = match resume_after {
             Some(frame) if scene.keeps_state() => frame.restarted,
@@ -200,6 +201,13 @@ impl OpenShader {
             reason: FrameReason::Seek,
             is_shown: last_number == target_number,
         }
+    }
+
+    /// Returns how many frames one job of a replay may draw before its last.
+    pub(super) fn affordable_preroll(&self) -> u32 {
+        let last_cost = self.scheduler.last.as_ref().and_then(|last| last.stats.cost);
+        let affordable = REPLAY_JOB_TIME.div_duration_f64(last_cost.unwrap_or(REPLAY_JOB_TIME)) as u32;
+        affordable.min(MAX_PREROLL_FRAMES)
     }
 
     /// Returns the remembered frame of this number or, if there is none, a new one at `time` with the current input.

@@ -14,6 +14,7 @@ use crate::viewer::Options;
 use crate::viewer::active_shader::ShaderEvent;
 use crate::viewer::capture::CaptureEvent;
 use crate::viewer::command::{Command, ShaderCommand};
+use crate::viewer::comparison::Comparison;
 use crate::viewer::event_sender::EventSender;
 use crate::viewer::gpu_recovery::{GpuOwner, GpuRecovery};
 use crate::viewer::open_shader::OpenShader;
@@ -85,7 +86,8 @@ impl Rig {
         Self::with_files(&[("a.glsl", shader)], 1, options)
     }
 
-    /// Writes `files`, and opens a session whose playlist is the first `shader_count` of them.
+    /// Writes `files`, and opens a session whose playlist is the first `shader_count` of them. The option `compare`
+    /// may name another of them.
     pub fn with_files(files: &[(&str, &str)], shader_count: usize, options: Options) -> Self {
         let options = Options {
             // The quality would otherwise depend on how long frames really take.
@@ -111,6 +113,8 @@ impl Rig {
         let options = Options {
             shaders: shaders.collect(),
             shots: folder.path().join("shots"),
+            data_folder: Some(folder.path().join("data")),
+            compare: options.compare.as_ref().map(|name| folder.path().join(name)),
             mute: true,
             ..options
         };
@@ -279,6 +283,7 @@ impl Rig {
             || session.current.shader.is_building_adaptive()
             || outgoing.is_some_and(|outgoing| outgoing.shader.frames_in_flight() > 0)
             || is_blending
+            || session.comparison().is_some_and(Comparison::is_busy)
             || blender.is_some_and(|blender| blender.is_building())
             || session.captures.is_encoder_behind()
             || session.playlist.step_requested_at().is_some()

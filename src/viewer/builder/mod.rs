@@ -1,28 +1,34 @@
 //! Loads and builds a shader off the event thread, and watches the files that it was read from.
+//!
+//! Start at [`Builder::start`]. `loaded_text` is what a build keeps of its input, and `number_changes` recognises the
+//! edits that need no compile.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
+mod loaded_text;
+mod number_changes;
+
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+pub use self::loaded_text::LoadedText;
+use self::number_changes::NumberChanges;
 use super::event_sender::EventSender;
 use super::jobs::{Job, JobId, NewestJob};
 use super::watcher::Watcher;
 use super::working_folder::WorkingFolder;
 use crate::diagnostic::{Error, Result};
-use crate::formats::{gallery_name, is_stock_name, shadertoy};
+use crate::formats::{gallery_name, is_stock_name};
+use crate::history::Snapshot;
 use crate::project::inspection::{Inspection, View};
 use crate::project::parameters::Value;
 use crate::render::catch_gpu_panic;
-use crate::syntax::source::Origin;
+use crate::syntax::files::Dependencies;
 use crate::{Gpu, LoadOptions, Project, Renderer, Scene, SceneOptions, Setting, disk};
 
 /// An editor may be half-way through a save, so an error is reported only after this long without another change.
 const ERROR_DELAY: Duration = Duration::from_millis(80);
 /// Edited numbers show without a compile, so the exact compile waits this long for the next edit.
 const NUMBER_EDIT_DELAY: Duration = Duration::from_millis(250);
-/// How many numbers in the code are kept live for further edits.
-const MAX_LIVE_NUMBERS: usize = 24;
 
 /// Where a shader is read from.
 #[derive(Clone)]
@@ -86,12 +92,6 @@ pub struct BuildRequest {
     pub fallback: Option<Arc<LoadedText>>,
 }
 
-/// A version of a shader that has been built successfully, and can be built again without its files.
-pub struct LoadedText {
-    project: Project,
-    texts: BTreeMap<PathBuf, String>,
-}
-
 pub struct BuiltScene {
     pub scene: Scene,
     pub text: Arc<LoadedText>,
@@ -121,34 +121,61 @@ pub enum BuildEvent {
     FilesChanged(Instant),
     /// The text that a build is compiling differs from the scene only in these numbers.
     NumbersEdited(JobId, Vec<NumberEdit>),
+    /// A build has loaded saved files. Unless `is_compiled`, a newer build took over before they were compiled.
+    Saved {
+        snapshot: Box<Snapshot>,
+        is_compiled: bool,
+    },
     Built(JobId, Box<BuildOutcome>),
 }
 
 /// Builds one open shader. The newest build wins.
 pub struct Builder {
     jobs: NewestJob,
-    watcher: Arc<Mutex<Watcher>>,
+    shared: Arc<Shared>,
+}
+
+/// What all builds of one shader use.
+struct Shared {
+    watcher: Mutex<Watcher>,
+    takes_snapshots: bool,
     events: EventSender<BuildEvent>,
 }
 
+impl Shared {
+    /// Has `files` watched, unless `job` is obsolete. Returns whether they are.
+    fn watch(&self, job: &Job, files: Dependencies) -> bool {
+        // The check is made under the lock, so that an older build's files never replace a newer build's.
+        let watcher = self.watcher.lock().unwrap_or_else(PoisonError::into_inner);
+        if job.is_obsolete() {
+            return false;
+        }
+        watcher.watch(files);
+        true
+    }
+}
+
 impl Builder {
-    pub fn new(events: EventSender<BuildEvent>) -> Self {
+    /// Returns a builder that has built nothing yet. With `takes_snapshots`, it reports saved files for the history.
+    pub fn new(takes_snapshots: bool, events: EventSender<BuildEvent>) -> Self {
         let watcher_events = events.clone();
         let watcher = Watcher::start(move |seen_at| watcher_events.send(BuildEvent::FilesChanged(seen_at)));
         Self {
             jobs: NewestJob::new("build"),
-            watcher: Arc::new(Mutex::new(watcher)),
-            events,
+            shared: Arc::new(Shared {
+                watcher: Mutex::new(watcher),
+                takes_snapshots,
+                events,
+            }),
         }
     }
 
     /// Starts a build on `gpu`, which ends with [`BuildEvent::Built`] unless a newer one starts.
     pub fn start(&self, gpu: &Gpu, request: BuildRequest) {
         let gpu = gpu.clone();
-        let watcher = Arc::clone(&self.watcher);
-        let events = self.events.clone();
+        let shared = Arc::clone(&self.shared);
         self.jobs.start(move |job| {
-            let Some(built) = watch_and_build(job, &gpu, &request, &watcher, &events) else {
+            let Some(built) = watch_and_build(job, &gpu, &request, &shared) else {
                 return;
             };
             let outcome = match built {
@@ -161,7 +188,7 @@ impl Builder {
                     BuildOutcome::Failed { error, fallback }
                 }
             };
-            events.send(BuildEvent::Built(job.id, Box::new(outcome)));
+            shared.events.send(BuildEvent::Built(job.id, Box::new(outcome)));
         });
     }
 
@@ -175,33 +202,58 @@ impl Builder {
 }
 
 /// Loads the shader, has its files watched, and builds it. Returns None if a newer build has started meanwhile.
-fn watch_and_build(
+fn watch_and_build(job: &Job, gpu: &Gpu, request: &BuildRequest, shared: &Shared) -> Option<Result<BuiltScene>> {
+    let source = request.resolved_source();
+    let (loaded, mut files) = Project::load_watched(&source.path, &source.load);
+    // The files are read before the compile, during which the next save may replace them.
+    let snapshot = match &loaded {
+        Ok(project) if shared.takes_snapshots => Snapshot::take(&source.path, &source.load, project, &files),
+        _ => None,
+    };
+    // A file that an editor's text hides cannot change the picture, but its save belongs in the history.
+    let unsaved: Vec<_> = source
+        .load
+        .unsaved
+        .keys()
+        .map(|path| disk::canonical_path(path))
+        .collect();
+    let is_hidden = |path: &Path| !unsaved.is_empty() && unsaved.contains(&disk::canonical_path(path));
+    files.retain(|path, _| !is_hidden(path) || (shared.takes_snapshots && path.is_file()));
+
+    let digest = snapshot.as_ref().map(Snapshot::digest);
+    let built = match loaded {
+        _ if !shared.watch(job, files) => None,
+        Ok(project) => build_loaded(
+            job,
+            gpu,
+            request,
+            LoadedText::new(project, &source.path, digest),
+            &shared.events,
+        ),
+        Err(error) => Some(Err(error)),
+    };
+    if let Some(snapshot) = snapshot
+        && !matches!(built, Some(Err(_)))
+    {
+        shared.events.send(BuildEvent::Saved {
+            snapshot: Box::new(snapshot),
+            is_compiled: built.is_some(),
+        });
+    }
+    built
+}
+
+/// Builds a text that has just been loaded. Returns None if a newer build starts before the compile does.
+fn build_loaded(
     job: &Job,
     gpu: &Gpu,
     request: &BuildRequest,
-    watcher: &Mutex<Watcher>,
+    text: LoadedText,
     events: &EventSender<BuildEvent>,
 ) -> Option<Result<BuiltScene>> {
-    let ShaderSource { path, mut load, .. } = request.resolved_source();
-    let (loaded, mut files) = Project::load_watched(&path, &load);
-    let unsaved: Vec<_> = load.unsaved.keys().map(|path| disk::canonical_path(path)).collect();
-    files.retain(|path, _| unsaved.is_empty() || !unsaved.contains(&disk::canonical_path(path)));
-    {
-        // The check is made under the lock, so that an older build's files never replace a newer build's.
-        let watcher = watcher.lock().unwrap_or_else(PoisonError::into_inner);
-        if job.is_obsolete() {
-            return None;
-        }
-        watcher.watch(files);
-    }
-    let project = match loaded {
-        Ok(project) => project,
-        Err(error) => return Some(Err(error)),
-    };
-
     let mut live_numbers = Vec::new();
     if let Some(previous) = &request.previous
-        && let Some(changes) = NumberChanges::between(previous, &project)
+        && let Some(changes) = NumberChanges::between(previous, &text.project)
     {
         // In a show, even a number has to pass its warm-up draw before the audience sees it.
         if changes.are_live && !request.warms_up {
@@ -217,76 +269,13 @@ fn watch_and_build(
         return None;
     }
     if live_numbers.is_empty() {
-        return Some(request.compile(gpu, LoadedText::new(project, &path), false));
+        return Some(request.compile(gpu, text, false));
     }
+    let ShaderSource { path, mut load, .. } = request.resolved_source();
     load.settings
         .extend(live_numbers.iter().map(|name| Setting::expose(name)));
     let project = Project::load(&path, &load);
-    Some(project.and_then(|project| request.compile(gpu, LoadedText::new(project, &path), true)))
-}
-
-/// The difference between a scene and a newer text in which nothing but numbers has changed.
-struct NumberChanges {
-    /// The new values, under the names that the numbers have in the scene.
-    edits: Vec<NumberEdit>,
-    /// Whether the scene can show all of the new values without a compile.
-    are_live: bool,
-    /// The names in the new text of these numbers and of those that were edited before them.
-    names_to_keep_live: Vec<String>,
-}
-
-impl NumberChanges {
-    /// Returns None if anything else has changed too.
-    fn between(scene: &Scene, new: &Project) -> Option<Self> {
-        let parameters = &scene.project.parameters;
-        let mut changes = Self {
-            edits: Vec::new(),
-            are_live: true,
-            names_to_keep_live: Vec::new(),
-        };
-        let mut names = Vec::new();
-        for (before, after) in scene.project.edited_numbers(new)? {
-            let index = parameters.iter().position(|known| known.name == before.parameter.name);
-            changes.are_live &= index.is_some_and(|index| scene.is_live(index));
-            changes.edits.push(NumberEdit {
-                parameter: before.parameter.name,
-                value: after.parameter.default,
-            });
-            names.push(after.parameter.name);
-        }
-        let edited_earlier = parameters.iter().filter(|parameter| !parameter.is_declared());
-        names.extend(edited_earlier.map(|parameter| parameter.name.clone()));
-        for name in names {
-            let kept = &mut changes.names_to_keep_live;
-            if kept.len() < MAX_LIVE_NUMBERS && !kept.contains(&name) {
-                kept.push(name);
-            }
-        }
-        Some(changes)
-    }
-}
-
-impl LoadedText {
-    /// Returns the project as it was loaded, without a debug view or a wipe.
-    pub fn project(&self) -> &Project {
-        &self.project
-    }
-
-    fn new(project: Project, path: &std::path::Path) -> Self {
-        let mut texts = BTreeMap::new();
-        for (_, source) in project.sources.iter() {
-            if let Origin::Disk(path) = &source.origin {
-                texts.insert(path.clone(), source.text.clone());
-            }
-        }
-        // The sources of Shadertoy JSON are its tabs, which cannot be loaded again without the document.
-        if shadertoy::is_json_or_zip(path)
-            && let Ok(document) = std::fs::read_to_string(path)
-        {
-            texts.insert(path.to_owned(), document);
-        }
-        Self { project, texts }
-    }
+    Some(project.and_then(|project| request.compile(gpu, LoadedText::new(project, &path, text.digest), true)))
 }
 
 impl BuildRequest {
@@ -294,7 +283,7 @@ impl BuildRequest {
     pub fn build(&self, gpu: &Gpu) -> Result<BuiltScene> {
         let ShaderSource { path, load, .. } = self.resolved_source();
         let project = Project::load(&path, &load)?;
-        self.compile(gpu, LoadedText::new(project, &path), false)
+        self.compile(gpu, LoadedText::new(project, &path, None), false)
     }
 
     /// Builds the fallback, if there is one and it accepts the settings.
@@ -304,12 +293,16 @@ impl BuildRequest {
         load.unsaved = fallback.texts.clone();
         // Loading still fails if an image is missing. The project as it was then keeps its compiled-in values.
         let project = Project::load(&path, &load).unwrap_or_else(|_| fallback.project.clone());
-        let texts = load.unsaved;
-        self.compile(gpu, LoadedText { project, texts }, false).ok()
+        let text = LoadedText {
+            project,
+            texts: load.unsaved,
+            digest: None,
+        };
+        self.compile(gpu, text, false).ok()
     }
 
     /// Returns the source with the values to compile in, and with paths that lead where the user meant them to.
-    fn resolved_source(&self) -> ShaderSource {
+    pub fn resolved_source(&self) -> ShaderSource {
         let mut source = self.source.resolved();
         source.load.settings = self.settings.values.clone();
         source
