@@ -78,6 +78,8 @@ mod threads;
 mod user_folders;
 #[cfg(feature = "app")]
 mod viewer;
+#[cfg(feature = "app")]
+mod workers;
 
 /// The version of wgpu whose devices and textures this crate accepts.
 pub use wgpu;

@@ -78,6 +78,7 @@ impl Launch {
         }
         if !shaders.is_empty() {
             options.shaders = shaders;
+            options.shows_welcome = false;
         }
         options.shots = user_folders::pictures().unwrap_or_default();
         options.new_files = user_folders::documents().unwrap_or_default();

@@ -21,6 +21,7 @@ mod new;
 mod options;
 mod profile;
 mod render;
+mod thumbnail_worker;
 mod view;
 
 use std::io::Write;
@@ -40,6 +41,7 @@ pub fn run() -> ExitCode {
     crate::diagnostic::options::use_flag_names();
     start_logging();
     std::panic::set_hook(Box::new(report_panic));
+    thumbnail_worker::run_if_requested();
 
     if let Some(launch) = desktop::Launch::detect() {
         launch.run();

@@ -32,7 +32,8 @@ const FPS_HELP: &str = "The maximum frame rate [default: the screen's refresh ra
 #[command(mut_arg("fps", |fps| fps.help(FPS_HELP)))]
 pub struct View {
     /// A .glsl, .wgsl or Shadertoy .json file, or gallery:NAME. Several shaders, or a folder, make a playlist
-    #[arg(default_value = "gallery:showcase", value_name = "SHADER")]
+    /// [default: gallery:showcase]
+    #[arg(value_name = "SHADER")]
     pub shaders: Vec<PathBuf>,
     /// Start with the studio shown, which has sliders, a timeline and debugging tools
     #[arg(long, help_heading = heading::WINDOW)]
@@ -104,7 +105,11 @@ impl View {
     }
 
     /// Converts the arguments to the window's options. Errors in the arguments are found here, before a window opens.
-    pub(super) fn into_viewer_options(self) -> Result<viewer::Options> {
+    pub(super) fn into_viewer_options(mut self) -> Result<viewer::Options> {
+        let has_no_shader = self.shaders.is_empty();
+        if has_no_shader {
+            self.shaders.push("gallery:showcase".into());
+        }
         let playlist = self.collect_playlist()?;
         if let Some(other) = &self.compare {
             check_shader_is_readable(other, true)?;
@@ -133,6 +138,7 @@ impl View {
 
         Ok(viewer::Options {
             shaders: playlist,
+            shows_welcome: has_no_shader && !self.edit,
             transition,
             show: self.show.show,
             fullscreen: self.show.fullscreen,

@@ -1,11 +1,17 @@
-//! The text of new shaders: the built-in starters, and copies of gallery scenes.
+//! The text of new shaders: the built-in starters, the tutorial's steps, and copies of gallery scenes.
 
 use std::path::{Path, PathBuf};
+
+use include_dir::{Dir, include_dir};
 
 use crate::diagnostic::{Error, Result};
 use crate::project::Project;
 use crate::syntax::source::Origin;
 use crate::syntax::{Language, builtin};
+
+static TUTORIAL_FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/docs/tutorial");
+/// The tutorial's text, whose headings are the titles of its steps.
+const TUTORIAL_PAGE: &str = include_str!("../../docs/tutorial.md");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Starter {
@@ -24,6 +30,41 @@ impl Starter {
         let path = format!("starters/{name}.{}", language.extension());
         builtin::read(&path).ok_or_else(|| Error::new(format!("{path} is missing")))
     }
+}
+
+/// The complete shader at the end of one step of the tutorial.
+pub struct TutorialStep {
+    /// The step's number, counted from 1.
+    pub number: u32,
+    /// The step's heading, such as "March to a surface".
+    pub title: &'static str,
+    /// The file's name without its extension, such as `3-march`.
+    pub stem: &'static str,
+    pub language: Language,
+    pub source: &'static str,
+}
+
+/// Returns the tutorial's steps in order. Where a step exists in both languages, GLSL comes first.
+pub fn tutorial_steps() -> Vec<TutorialStep> {
+    let mut steps: Vec<_> = TUTORIAL_FILES.files().filter_map(tutorial_step).collect();
+    steps.sort_by_key(|step| (step.number, step.language.extension()));
+    steps
+}
+
+/// Returns the step that a file with a name such as `3-march.glsl` belongs to.
+fn tutorial_step(file: &'static include_dir::File<'static>) -> Option<TutorialStep> {
+    let stem = file.path().file_stem()?.to_str()?;
+    let (number, _) = stem.split_once('-')?;
+    let heading_start = format!("## {number}. ");
+    Some(TutorialStep {
+        number: number.parse().ok()?,
+        title: TUTORIAL_PAGE
+            .lines()
+            .find_map(|line| line.strip_prefix(&heading_start))?,
+        stem,
+        language: Language::from_path(file.path()),
+        source: file.contents_utf8()?,
+    })
 }
 
 /// One source file of a gallery scene.
@@ -74,4 +115,20 @@ fn gallery_files(scene: &Project) -> Vec<SceneFile<'_>> {
         }
     }
     files
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_file_of_the_tutorial_is_a_step_that_loads_by_itself() {
+        let steps = tutorial_steps();
+        assert_eq!(steps.len(), TUTORIAL_FILES.files().count());
+        assert_eq!(steps[0].stem, "1-pixels");
+        for step in steps {
+            let file_name = format!("{}.{}", step.stem, step.language.extension());
+            Project::from_source(&file_name, step.source).unwrap();
+        }
+    }
 }

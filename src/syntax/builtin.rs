@@ -25,6 +25,20 @@ pub fn read(path: &str) -> Option<String> {
     }
 }
 
+/// Returns a hash of all built-in shader files, which tells whether something that was made from them is out of date.
+#[cfg(feature = "app")]
+pub fn fingerprint() -> u64 {
+    let mut hasher = xxhash_rust::xxh3::Xxh3::new();
+    let mut folders = vec![&SHADERS];
+    while let Some(folder) = folders.pop() {
+        folders.extend(folder.dirs());
+        for file in folder.files() {
+            hasher.update(file.contents());
+        }
+    }
+    hasher.digest()
+}
+
 /// Returns the file that `#include <halfshade/NAME>` refers to in `language`. `name` may have that language's
 /// extension.
 pub fn library_module(name: &str, language: Language) -> Result<Origin> {

@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use super::comparison::ComparisonCommand;
 use super::history::HistoryCommand;
+use super::start_screen::Page;
 use super::tempo::Tempo;
 use crate::editor_link::EditorText;
 use crate::project::inspection::{Inspection, Line};
@@ -162,6 +163,8 @@ pub enum WindowCommand {
     UndoRestore,
     /// Shows the studio with a probe of this line.
     Probe(Line),
+    /// Opens the start screen on this page.
+    ShowStartScreen(Page),
     ToggleHelp,
     ToggleFullscreen,
     ToggleOnTop,

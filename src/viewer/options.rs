@@ -13,6 +13,8 @@ use crate::{LoadOptions, Project, SceneOptions};
 pub struct Options {
     /// The shaders to play, at least one. The window opens the first, and more than one are a playlist.
     pub shaders: Vec<PathBuf>,
+    /// Whether the New and Open buttons are shown over the first shader.
+    pub shows_welcome: bool,
     pub load: LoadOptions,
     pub scene: SceneOptions,
     /// Part of the name of the adapter to draw with.

@@ -1,10 +1,9 @@
 //! Saves a shader from the clipboard as a new file, with the extension that its text calls for.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use super::new_files;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::export::output::Output;
 use crate::{disk, limits};
 
 /// Saves `text` in `folder` under a name such as `pasted.glsl`, or `pasted-2.glsl` if that is taken, and returns the
@@ -22,19 +21,7 @@ pub fn save(text: &str, folder: &Path) -> Result<PathBuf> {
     if text.len() as u64 > max_bytes {
         return Err(disk::too_large_error("the clipboard".as_ref(), max_bytes));
     }
-
-    let candidates = (1..).map(|number| match number {
-        1 => folder.join(format!("pasted.{extension}")),
-        _ => folder.join(format!("pasted-{number}.{extension}")),
-    });
-    let first_free = candidates
-        .clone()
-        .find(|path| path.symlink_metadata().is_err())
-        .unwrap_or_default();
-    let mut output = Output::create(&first_free)?;
-    output.write(|file| file.write_all(text.as_bytes()))?;
-    // Another program may have taken the name in the meantime, so the final one is chosen only now.
-    output.keep_as_new(candidates)
+    new_files::write(folder, "pasted", extension, text)
 }
 
 /// Returns the file extension for `text`, or `None` if it does not look like GLSL, WGSL or Shadertoy's JSON.

@@ -4,18 +4,15 @@
 //! if a shader makes it hang or crash. Start at [`Bench::run`].
 
 pub(super) mod frames;
-mod report;
-pub(super) mod worker;
+mod measurement;
 
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::RecvTimeoutError;
 use std::time::{Duration, Instant};
 
 use clap::Args;
 
 use self::frames::BenchFrames;
-use self::report::{Measurement, Report};
-use self::worker::Worker;
+use self::measurement::Measurement;
 use super::error::{CommandError, CommandResult};
 use super::help::heading;
 use super::options::{
@@ -23,6 +20,7 @@ use super::options::{
     Timeout,
 };
 use crate::diagnostic::{Error, Result, printable};
+use crate::workers::{self, FailureCause, Server, Worker};
 use crate::{Gpu, Project, Renderer, Scene, terminal};
 
 /// The number of timed runs of frames, of which the median is reported.
@@ -33,6 +31,13 @@ const MAX_FRAMES_PER_SAMPLE: f64 = 10_000.0;
 /// The number of frames that are rendered before any is timed. The first frames are slower, because the renderer splits
 /// them into tiles, and drivers finish compiling during them.
 const WARM_UP_FRAMES: u32 = 2;
+/// The hidden option that makes `bench` a worker.
+const WORKER_OPTION: &str = "as-worker";
+
+/// A request to a worker, which has the same arguments as its parent: the index of the shader to measure.
+type Request = usize;
+/// A worker's reply: the measurement, or the message that says why there is none.
+type Reply = Result<Measurement, String>;
 
 #[derive(Args)]
 #[command(mut_arg("time", |time| time.help("The time (iTime) of the frame to measure, in seconds [default: 2.5]")))]
@@ -43,8 +48,8 @@ pub struct Bench {
     /// Print one line of JSON for each shader
     #[arg(long, help_heading = heading::OUTPUT)]
     json: bool,
-    #[arg(long = worker::ARGUMENT, hide = true)]
-    worker_from: Option<usize>,
+    #[arg(long = WORKER_OPTION, hide = true)]
+    is_worker: bool,
     #[command(flatten)]
     frame: FrameArguments,
     #[command(flatten)]
@@ -63,8 +68,8 @@ impl Bench {
     /// Measures each shader in a worker process and prints its result. A shader that fails, crashes the worker or times
     /// out is reported and makes the command fail, but the remaining shaders are still measured.
     pub(super) fn run(self) -> CommandResult {
-        if let Some(first) = self.worker_from {
-            return self.run_as_worker(first);
+        if self.is_worker {
+            self.run_as_worker();
         }
         let options = self.loading.load_options()?;
         for shader in &self.shaders {
@@ -74,23 +79,16 @@ impl Bench {
         let mut outcome = Ok(());
         let mut idle_worker = None;
         for (index, shader) in self.shaders.iter().enumerate() {
-            let worker = match idle_worker.take() {
+            let mut worker = match idle_worker.take() {
                 Some(worker) => worker,
-                None => start_worker(index)?,
+                None => start_worker()?,
             };
-            let result = match worker.next_report(self.timeout.limit) {
-                Ok(Report::Measured(measurement)) => {
+            let result = match worker.ask(&index, self.timeout.limit) {
+                Ok(reply) => {
                     idle_worker = Some(worker);
-                    Ok(measurement)
+                    reply
                 }
-                Ok(Report::Failed(message)) => {
-                    idle_worker = Some(worker);
-                    Err(message)
-                }
-                Err(RecvTimeoutError::Timeout) => Err(self.timeout.error(shader).to_string()),
-                Ok(Report::Ready) | Err(RecvTimeoutError::Disconnected) => {
-                    Err(Error::file("measure", shader, "the process that rendered it crashed").to_string())
-                }
+                Err(failure) => Err(self.describe_failure(shader, failure.cause)),
             };
             match result {
                 Ok(measurement) => self.print_measurement(&measurement),
@@ -133,20 +131,27 @@ impl Bench {
         terminal::print_notice(message);
     }
 
-    /// Measures the shaders from index `first` on, and reports each to the parent process.
-    fn run_as_worker(&self, first: usize) -> CommandResult {
-        worker::exit_with_parent();
-        let gpu = self.gpu.open_gpu()?;
-        // Compile a trivial shader to start the compiler's process, so that compile times match those of a reload.
-        Project::from_source("start.glsl", "void mainImage(out vec4 color, vec2 pixel) {}")?.check()?;
-        Report::Ready.send();
-        for shader in self.shaders.iter().skip(first) {
-            match self.measure(&gpu, shader) {
-                Ok(measurement) => Report::Measured(measurement).send(),
-                Err(error) => Report::Failed(error.to_string()).send(),
-            }
+    /// Returns the error message for a `shader` whose worker did not reply.
+    fn describe_failure(&self, shader: &Path, cause: FailureCause) -> String {
+        match cause {
+            FailureCause::NotStarted(message) => message,
+            FailureCause::TimedOut => self.timeout.error(shader).to_string(),
+            FailureCause::Crashed => Error::file("measure", shader, "the process that rendered it crashed").to_string(),
         }
-        Ok(())
+    }
+
+    /// Measures each shader that the parent process asks for.
+    fn run_as_worker(&self) -> ! {
+        let set_up = || {
+            let gpu = self.gpu.open_gpu()?;
+            // A trivial shader starts the compiler's process, so that compile times match those of a reload.
+            Project::from_source("start.glsl", "void mainImage(out vec4 color, vec2 pixel) {}")?.check()?;
+            Ok(gpu)
+        };
+        Server::<Request, Reply>::run(set_up, |gpu, index, _| {
+            let shader = self.shaders.get(index).ok_or("error: there is no such shader")?;
+            self.measure(gpu, shader).map_err(|error| error.to_string())
+        })
     }
 
     /// Loads, builds and renders `shader`, and returns how long each of those steps takes.
@@ -211,14 +216,10 @@ fn milliseconds(time: Duration) -> f64 {
     time.as_nanos() as f64 / 1e6
 }
 
-/// Starts a worker for the shaders from index `first` on, and waits until it has opened the GPU.
-fn start_worker(first: usize) -> Result<Worker<Report>, CommandError> {
-    let mut worker = Worker::start(first).map_err(|cause| Error::new(format!("cannot start a process: {cause}")))?;
-    if worker.next_report(Duration::MAX).is_ok() {
-        Ok(worker)
-    } else if worker.has_printed_error() {
-        Err(CommandError::AlreadyReported)
-    } else {
-        Err(Error::new("the process that opens the GPU crashed").into())
-    }
+/// Starts a worker with this process's arguments, and waits until it has opened the GPU.
+fn start_worker() -> Result<Worker<Request, Reply>, CommandError> {
+    Worker::start(workers::this_command_with(WORKER_OPTION)).map_err(|message| {
+        terminal::print_notice(message);
+        CommandError::AlreadyReported
+    })
 }

@@ -16,7 +16,7 @@ pub struct Row {
 }
 
 impl Row {
-    fn new(label: &str, value: impl Into<String>) -> Self {
+    pub fn new(label: &str, value: impl Into<String>) -> Self {
         Self {
             label: label.to_owned(),
             value: value.into(),

@@ -13,11 +13,12 @@ use winit::window::WindowId;
 
 use super::Options;
 use super::command::Command;
-use super::editor::EditorEvent;
+use super::editor::{Editor, EditorEvent};
 use super::event_sender::EventSender;
 use super::gpu_recovery::GpuRecovery;
 use super::remote::Remote;
 use super::session::{Session, SessionEvent};
+use super::start_screen::{StartEvent, StartScreen};
 use super::timers::{Timers, WakeTimer};
 use super::window::{PresenterEvent, Windows};
 use crate::diagnostic::Result;
@@ -29,6 +30,7 @@ pub enum Event {
     Session(SessionEvent),
     Presenter(PresenterEvent),
     Editor(EditorEvent),
+    StartScreen(StartEvent),
     /// Something is due, such as a timer or a message from OSC or MIDI.
     Wake,
 }
@@ -75,9 +77,17 @@ impl App {
         let session_events = self.events.wrapping(Event::Session);
         let mut session = Session::new(Arc::clone(&self.options), session_events, self.launched_at);
         let presenter_events = self.events.wrapping(Event::Presenter);
-        let editor_events = self.events.wrapping(Event::Editor);
         let options = Arc::clone(&self.options);
-        let windows = Windows::open(event_loop, options, presenter_events, editor_events, &mut session)?;
+        let start_screen = StartScreen::new(Arc::clone(&options), self.events.wrapping(Event::StartScreen));
+        let editor = Editor::new(Arc::clone(&options), self.events.wrapping(Event::Editor));
+        let windows = Windows::open(
+            event_loop,
+            options,
+            presenter_events,
+            editor,
+            start_screen,
+            &mut session,
+        )?;
         Ok(Running {
             session,
             windows,
@@ -177,6 +187,10 @@ impl ApplicationHandler<Event> for App {
                 Event::Session(event) => running.session.on_event(event, now),
                 Event::Presenter(event) => running.windows.on_presenter_event(event, &mut running.session, now)?,
                 Event::Editor(event) => running.windows.on_editor_event(event, now),
+                Event::StartScreen(event) => {
+                    let command = running.windows.on_start_event(event);
+                    running.execute(command, now);
+                }
                 Event::Wake => {}
             }
             Ok(())

@@ -6,7 +6,7 @@ use crate::diagnostic::{Error, Result};
 use crate::disk;
 
 /// The extensions of the files in a folder that count as shaders.
-const SHADER_EXTENSIONS: [&str; 8] = ["glsl", "wgsl", "frag", "fs", "fsh", "isf", "json", "zip"];
+pub const SHADER_EXTENSIONS: [&str; 8] = ["glsl", "wgsl", "frag", "fs", "fsh", "isf", "json", "zip"];
 
 /// Returns the shaders in the folder `path`, sorted by name, or fails if it has none. Hidden files are skipped.
 ///

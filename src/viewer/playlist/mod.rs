@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 pub use self::blender::{Blender, BlenderEvent, load_built_in_transition, load_transition};
-pub use self::entries::shaders_in;
+pub use self::entries::{SHADER_EXTENSIONS, shaders_in};
 pub use self::event::{PlaylistEvent, Prefetched};
 pub use self::prefetcher::{Candidate, Prefetcher, Search};
 pub use self::transition::Transition;

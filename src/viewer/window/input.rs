@@ -38,6 +38,9 @@ impl Windows {
             return Vec::new();
         }
         let has_overlay = is_control_window || !self.options.show;
+        if has_overlay && let Some(commands) = self.on_start_screen_input(event, session, now) {
+            return commands;
+        }
         let source = Source {
             is_control_window,
             has_overlay,

@@ -7,6 +7,7 @@ use winit::keyboard::{KeyCode, ModifiersState, PhysicalKey};
 use winit::platform::modifier_supplement::KeyEventExtModifierSupplement;
 
 use crate::viewer::command::{Command, Direction, ScreenshotSize, ShaderCommand, WindowCommand};
+use crate::viewer::start_screen::Page;
 
 const SHIFT: u8 = 16;
 const CONTROL: u8 = 17;
@@ -64,7 +65,11 @@ impl Shortcut {
     }
 }
 
-pub const SHORTCUTS: [Shortcut; 17] = [
+pub const SHORTCUTS: [Shortcut; 19] = [
+    Shortcut::new(b'N', "new shader", |_| WindowCommand::ShowStartScreen(Page::New).into()),
+    Shortcut::new(b'O', "open a shader", |_| {
+        WindowCommand::ShowStartScreen(Page::All).into()
+    }),
     Shortcut::new(b'S', "screenshot", |_| Command::Screenshot(ScreenshotSize::AsShown)).or_function_key(12),
     Shortcut::new(b'S', "screenshot at four times the size", |_| {
         Command::Screenshot(ScreenshotSize::Large)

@@ -5,6 +5,7 @@
 //! out with egui, and its `presenter` puts the result on the screen.
 
 mod desktop_window;
+mod drawing;
 mod editing;
 mod fit;
 mod graphics;
@@ -13,6 +14,7 @@ mod keys;
 mod overlay;
 mod placement;
 mod presenter;
+mod start_screen_input;
 mod status;
 mod studio_room;
 mod visibility;
@@ -27,23 +29,22 @@ use winit::keyboard::ModifiersState;
 use winit::window::Fullscreen;
 
 use self::desktop_window::DesktopWindow;
-use self::fit::Fit;
 use self::graphics::Graphics;
 pub use self::graphics::describe_presentation;
 pub use self::keys::COMMAND_KEY;
-use self::overlay::Overlay;
 pub use self::presenter::PresenterEvent;
 use self::presenter::{PresentMethod, PresentOutcome};
 use self::studio_room::StudioRoom;
 use self::visibility::ScreenStatus;
 use super::Options;
 use super::command::{Command, WindowCommand};
-use super::editor::{Editor, EditorEvent};
+use super::editor::Editor;
 use super::event_sender::EventSender;
 use super::gpu_recovery::GpuOwner;
 use super::keep_awake::KeepAwake;
 use super::render_thread::Image;
 use super::session::{Session, WindowState};
+use super::start_screen::StartScreen;
 use super::studio::Studio;
 use super::timers::Timers;
 use crate::diagnostic::{Error, Result};
@@ -69,6 +70,7 @@ pub struct Windows {
     studio: Studio,
     editor: Editor,
     studio_room: StudioRoom,
+    start_screen: StartScreen,
     shows_help: bool,
     is_on_top: bool,
     cursor: PhysicalPosition<f64>,
@@ -85,7 +87,8 @@ impl Windows {
         event_loop: &ActiveEventLoop,
         options: Arc<Options>,
         events: EventSender<PresenterEvent>,
-        editor_events: EventSender<EditorEvent>,
+        editor: Editor,
+        start_screen: StartScreen,
         session: &mut Session,
     ) -> Result<Self> {
         let main = DesktopWindow::new(placement::create_main_window(event_loop, &options)?, events.clone());
@@ -97,8 +100,9 @@ impl Windows {
             viewport: main.size(),
             screen: ScreenStatus::default(),
             studio: Studio::new(&options),
-            editor: Editor::new(Arc::clone(&options), editor_events),
+            editor,
             studio_room: StudioRoom::default(),
+            start_screen,
             shows_help: false,
             is_on_top: options.on_top,
             cursor: PhysicalPosition::default(),
@@ -170,6 +174,7 @@ impl Windows {
                 self.show_studio(true);
                 return Some(self.studio.probe(&session.current().shader, line));
             }
+            WindowCommand::ShowStartScreen(page) => return Some(self.show_start_screen(page, session)),
             WindowCommand::ToggleHelp => {
                 self.shows_help = !self.shows_help;
                 // A show has nowhere else to put the list.
@@ -233,7 +238,7 @@ impl Windows {
         };
         WindowState {
             size: self.studio_room.own_size(self.main_size),
-            is_visible: self.is_visible(),
+            is_visible: self.is_visible() && !self.is_picture_covered(session),
             screen_rate: self.screen.refresh_rate(),
             presented_image: pacing_window.presented_image(),
             studio: self.studio.needs(&session.current().shader),
@@ -250,6 +255,7 @@ impl Windows {
             return self.hide();
         }
         self.update_control_window(event_loop);
+        self.update_start_screen(session, now);
         let mut title = status::title(session, self.is_visible() && !self.screen.is_ignored(now), now);
         if self.editor.has_unsaved_text() {
             title.insert(0, '*');
@@ -323,57 +329,6 @@ impl Windows {
             self.close_control_window(&error);
         }
         Ok(())
-    }
-
-    /// Draws the window with the overlay, or else a show's bare picture. Returns the commands that the studio gives.
-    fn redraw(&mut self, has_overlay: bool, session: &Session, now: Instant) -> Vec<Command> {
-        let canvas = session.canvas();
-        if !has_overlay {
-            let fit = Fit::new(canvas, self.main.size());
-            self.main.redraw(session.image(), |_| fit);
-            return Vec::new();
-        }
-        self.status_line = status::status_line(session, now);
-        let shader = &session.current().shader;
-        self.editor.follow_shader(shader.source(), self.studio.shows_editor());
-        let window = self.control.as_mut().unwrap_or(&mut self.main);
-        let window_size = window.size();
-        let mut commands = Vec::new();
-        window.redraw(session.image(), |ui| {
-            let picture_area = self
-                .studio
-                .show(ui, session, &mut self.editor, canvas, now, &mut commands);
-            let scale = ui.pixels_per_point();
-            self.viewport = window_size;
-            if self.studio.is_shown {
-                let to_pixels = |axis: usize| (picture_area.max[axis] * scale).round() as u32;
-                self.viewport = [0, 1].map(|axis| to_pixels(axis).clamp(1, window_size[axis].max(1)));
-            }
-            let fit = Fit::new(canvas, self.viewport);
-            let mut pin = None;
-            if self.studio.is_shown
-                && let Some(pixel) = shader.display().pinned
-            {
-                pin = Some(egui::Pos2::from(fit.position_of(pixel)) / scale);
-            }
-            super::studio::label_comparison(ui.ctx(), session, picture_area);
-            let overlay = Overlay {
-                notice: session.notice(now),
-                status: &self.status_line,
-                // The editor shows the errors of its own shader itself.
-                error: if self.studio.shows_editor() && shader.error().is_some() {
-                    None
-                } else {
-                    session.shown_error()
-                },
-                pin,
-                is_recording: session.is_recording(),
-                shows_help: self.shows_help,
-            };
-            overlay.show(ui.ctx(), picture_area, now);
-            fit
-        });
-        commands
     }
 
     /// Returns the window that has the overlay and the studio, if any has them.

@@ -74,7 +74,9 @@ fn card(context: &egui::Context, viewport: Rect, id: &str, corner: Align2, fill:
 }
 
 fn help(ui: &mut egui::Ui) {
-    egui::Grid::new("keys").spacing(vec2(18.0, 2.0)).show(ui, |ui| {
+    let grid = egui::Grid::new("keys").spacing(vec2(18.0, 2.0));
+    // With rows no higher than their text, the list fits a window of 640x360.
+    grid.min_row_height(0.0).show(ui, |ui| {
         for shortcut in &SHORTCUTS {
             ui.label(RichText::new(shortcut.keys()).monospace().color(TEXT));
             ui.label(RichText::new(shortcut.description).color(SECONDARY_TEXT));

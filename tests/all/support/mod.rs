@@ -59,6 +59,11 @@ impl Folder {
         self.user_data.path().join("halfshade").join(name)
     }
 
+    /// Returns the user's cache folder for the windows that are opened here.
+    pub fn cache_home(&self) -> PathBuf {
+        self.user_data.path().join("cache")
+    }
+
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> &Self {
         std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         std::fs::write(self.path(name), contents).unwrap();

@@ -95,7 +95,14 @@ impl<'a> Viewer<'a> {
             .args(arguments.split_whitespace())
             .env("DISPLAY", &display.name)
             .env("WINIT_X11_SCALE_FACTOR", "1")
+            .env("XDG_CACHE_HOME", folder.cache_home())
             .env(FAULTS_VARIABLE, AS_A_REAL_GPU);
+        // Thumbnails stay out of the user's cache, but Mesa keeps its own there, which spares the tests many compiles.
+        if let Some(user) = directories::BaseDirs::new()
+            && std::env::var_os("MESA_SHADER_CACHE_DIR").is_none()
+        {
+            command.env("MESA_SHADER_CACHE_DIR", user.cache_dir());
+        }
         command
             .stdout(File::create(logs.path("stdout")).unwrap())
             .stderr(File::create(logs.path("stderr")).unwrap());

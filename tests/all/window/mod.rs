@@ -28,6 +28,7 @@ mod replay;
 mod show;
 mod slow_shaders;
 mod speakers;
+mod start_screen;
 mod studio;
 mod tooltips;
 mod wayland;

@@ -7,8 +7,6 @@
 mod checks;
 mod redaction;
 
-use std::io::{self, Write};
-use std::sync::mpsc::RecvTimeoutError;
 use std::time::Duration;
 
 use clap::Args;
@@ -19,16 +17,18 @@ use self::redaction::Redactor;
 use super::gpu_rows::{Row, SKIPPED_ADAPTER, describe_adapters, describe_gpu};
 use super::{print_row, print_rows};
 use crate::Gpu;
-use crate::cli::bench::worker::{self, Worker};
 use crate::cli::error::{CommandError, CommandResult};
 use crate::cli::options::Timeout;
-use crate::diagnostic::Error;
+use crate::diagnostic::{Error, Result};
+use crate::workers;
+use crate::workers::{FailureCause, Server, Worker};
 
 /// The least time that a worker gets to list the adapters, and again to open the GPU.
 const MIN_START_TIME: Duration = Duration::from_secs(60);
 /// After this many checks in a row have hung or crashed, the driver is taken to be broken, and the test ends.
 const MAX_LOSSES_IN_A_ROW: usize = 4;
-const OUT_OF_ORDER: &str = "the process that draws answered out of order";
+/// The hidden option that makes `doctor` a worker.
+const WORKER_OPTION: &str = "worker";
 
 #[derive(Args)]
 #[command(mut_arg("limit", |limit| limit.requires("is_requested")))]
@@ -40,23 +40,23 @@ pub struct SelfTest {
     /// Run only the checks of the self-test whose names contain TEXT, such as cases/ or gallery:
     #[arg(long, value_name = "TEXT", requires = "is_requested")]
     only: Option<String>,
-    #[arg(long = worker::ARGUMENT, hide = true, requires = "is_requested")]
-    worker_from: Option<usize>,
+    #[arg(long = WORKER_OPTION, hide = true, requires = "is_requested")]
+    is_worker: bool,
     #[command(flatten)]
     timeout: Timeout,
 }
 
-/// A message from a worker to its parent. A worker sends `Adapters` and `Ready`, and then one result for each check.
+/// What the parent asks a worker to do.
 #[derive(Serialize, Deserialize)]
-enum Report {
-    Adapters(Vec<Row>),
-    /// The GPU that these rows describe is open, and the first check's time limit starts now.
-    Ready(Vec<Row>),
-    /// The check has passed. A timed scene has a description of its times.
-    Passed(Option<String>),
-    /// The check has failed, or the GPU could not be opened, for the reason in this message.
-    Failed(String),
+enum Request {
+    ListAdapters,
+    OpenGpu,
+    /// Runs the check with this index.
+    RunCheck(usize),
 }
+
+/// The rows that a request adds to the report, or the reason why it has failed.
+type Reply = Result<Vec<Row>, String>;
 
 /// How many checks have ended in each way.
 #[derive(Default)]
@@ -77,9 +77,8 @@ impl SelfTest {
             let message = "no check has such a name; the names start with cases/ or gallery:";
             return Err(CommandError::Usage(message.into()));
         }
-        if let Some(first) = self.worker_from {
-            run_as_worker(adapter, checks.get(first..).unwrap_or_default());
-            return Ok(());
+        if self.is_worker {
+            run_as_worker(adapter, &checks);
         }
 
         print_row("halfshade", env!("CARGO_PKG_VERSION"));
@@ -104,9 +103,9 @@ impl SelfTest {
         let mut idle_worker = None;
         let mut losses_in_a_row = 0;
         for (index, check) in checks.iter().enumerate() {
-            let worker = match idle_worker
+            let mut worker = match idle_worker
                 .take()
-                .map_or_else(|| self.start_worker(index, redactor), Ok)
+                .map_or_else(|| self.start_worker(index == 0, redactor), Ok)
             {
                 Ok(worker) => worker,
                 Err(cause) => {
@@ -114,19 +113,17 @@ impl SelfTest {
                     break;
                 }
             };
-            let report = receive(&worker, self.timeout.limit);
+            let report = ask(&mut worker, &Request::RunCheck(index), self.timeout.limit);
             if report.is_ok() {
                 idle_worker = Some(worker);
                 losses_in_a_row = 0;
             } else {
                 losses_in_a_row += 1;
             }
-            match report.and_then(Report::into_result) {
-                Ok(times) => {
+            match report.flatten() {
+                Ok(rows) => {
                     tally.passed += 1;
-                    if let Some(times) = times {
-                        print_row("timed", format!("{}: {times}", check.name()));
-                    }
+                    print_rows(rows);
                 }
                 Err(cause) => {
                     tally.failed += 1;
@@ -140,80 +137,62 @@ impl SelfTest {
         tally
     }
 
-    /// Starts a worker for the checks from index `first` on, and waits until it has opened the GPU. The rows that the
-    /// first worker sends are printed.
-    fn start_worker(&self, first: usize, redactor: &Redactor) -> Result<Worker<Report>, String> {
-        let worker = Worker::start(first).map_err(|cause| format!("cannot start a process: {cause}"))?;
-        loop {
-            let (mut rows, is_ready) = match receive(&worker, self.timeout.limit.max(MIN_START_TIME))? {
-                Report::Adapters(rows) => (rows, false),
-                Report::Ready(rows) => (rows, true),
-                Report::Failed(cause) => return Err(cause),
-                Report::Passed(_) => return Err(OUT_OF_ORDER.into()),
-            };
-            if first == 0 {
-                for row in rows.iter_mut().filter(|row| row.label == SKIPPED_ADAPTER) {
-                    row.value = redactor.redact(&row.value);
-                }
+    /// Starts a worker, and waits until it has opened the GPU. With `is_first`, the adapters and the GPU are printed.
+    fn start_worker(&self, is_first: bool, redactor: &Redactor) -> Result<Worker<Request, Reply>, String> {
+        let mut worker = Worker::start(workers::this_command_with(WORKER_OPTION))?;
+        for request in [Request::ListAdapters, Request::OpenGpu] {
+            let mut rows = ask(&mut worker, &request, self.timeout.limit.max(MIN_START_TIME)).flatten()?;
+            for row in rows.iter_mut().filter(|row| row.label == SKIPPED_ADAPTER) {
+                row.value = redactor.redact(&row.value);
+            }
+            if is_first {
                 print_rows(rows);
             }
-            if is_ready {
-                return Ok(worker);
-            }
         }
+        Ok(worker)
     }
 }
 
-impl Report {
-    /// Returns the report of an error. It has the messages alone, without the source code that they refer to.
-    fn failure(error: &Error) -> Self {
-        let messages: Vec<_> = error.diagnostics().iter().map(|each| each.message.as_str()).collect();
-        Self::Failed(messages.join("; "))
-    }
-
-    /// Returns a check's times, or why it has failed.
-    fn into_result(self) -> Result<Option<String>, String> {
-        match self {
-            Self::Passed(times) => Ok(times),
-            Self::Failed(cause) => Err(cause),
-            Self::Adapters(_) | Self::Ready(_) => Err(OUT_OF_ORDER.into()),
-        }
-    }
-
-    /// Sends this report from a worker to its parent, on standard output.
-    fn send(&self) {
-        // If the parent has gone, standard input closes too, which ends this process.
-        let _ = writeln!(io::stdout(), "{}", serde_json::json!(self));
-    }
-}
-
-/// Waits for a worker's next report. The error says whether the worker has hung or crashed.
-fn receive(worker: &Worker<Report>, limit: Duration) -> Result<Report, String> {
-    worker.next_report(limit).map_err(|cause| match cause {
-        RecvTimeoutError::Timeout => format!("it exceeded the time limit of {} s", limit.as_secs_f64()),
-        RecvTimeoutError::Disconnected => "the process that draws crashed".into(),
+/// Sends a request to a worker, and waits for its reply. The error says whether the worker has hung or crashed.
+fn ask(worker: &mut Worker<Request, Reply>, request: &Request, limit: Duration) -> Result<Reply, String> {
+    worker.ask(request, limit).map_err(|failure| match failure.cause {
+        FailureCause::NotStarted(message) => message,
+        FailureCause::TimedOut => format!("it exceeded the time limit of {} s", limit.as_secs_f64()),
+        FailureCause::Crashed => "the process that draws crashed".into(),
     })
 }
 
-/// Runs `checks`, and reports each to the parent process.
-fn run_as_worker(adapter: Option<&str>, checks: &[Check]) {
-    worker::exit_with_parent();
-    Report::Adapters(describe_adapters()).send();
-    let mut gpu = match Gpu::new(adapter) {
-        Ok(gpu) => gpu,
-        Err(error) => return Report::failure(&error).send(),
-    };
-    Report::Ready(describe_gpu(&gpu)).send();
-    for check in checks {
-        match check.run(&gpu) {
-            Ok(times) => Report::Passed(times).send(),
-            Err(error) => {
-                Report::failure(&error).send();
-                // The check may have lost the device, which must not fail all the others.
-                if let Ok(reopened) = Gpu::new(adapter) {
-                    gpu = reopened;
-                }
-            }
-        }
+/// Answers the parent's requests until the parent ends.
+fn run_as_worker(adapter: Option<&str>, checks: &[Check]) -> ! {
+    let set_up = || Ok(None);
+    Server::<Request, Reply>::run(set_up, |gpu, request, _| {
+        answer(request, gpu, adapter, checks).map_err(|error| {
+            // The messages leave out the source code that they refer to.
+            let messages: Vec<_> = error.diagnostics().iter().map(|each| each.message.as_str()).collect();
+            messages.join("; ")
+        })
+    })
+}
+
+/// Carries out one request. `open_gpu` keeps the GPU from one request to the next.
+fn answer(request: Request, open_gpu: &mut Option<Gpu>, adapter: Option<&str>, checks: &[Check]) -> Result<Vec<Row>> {
+    if let Request::ListAdapters = request {
+        return Ok(describe_adapters());
     }
+    // A check that fails may have lost the device, so the GPU is kept only after a success.
+    let gpu = match open_gpu.take() {
+        Some(gpu) => gpu,
+        None => Gpu::new(adapter)?,
+    };
+    let mut rows = Vec::new();
+    if let Request::RunCheck(index) = request {
+        let check = checks.get(index).ok_or_else(|| Error::new("there is no such check"))?;
+        if let Some(times) = check.run(&gpu)? {
+            rows.push(Row::new("timed", format!("{}: {times}", check.name())));
+        }
+    } else {
+        rows = describe_gpu(&gpu);
+    }
+    *open_gpu = Some(gpu);
+    Ok(rows)
 }

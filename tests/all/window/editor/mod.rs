@@ -1,6 +1,7 @@
 //! The built-in editor, driven with real keys and a real mouse.
 
 mod editing;
+mod first_shader;
 mod safety;
 
 use super::harness::Viewer;
