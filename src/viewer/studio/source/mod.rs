@@ -24,7 +24,7 @@ mod toolbar;
 
 use std::time::Instant;
 
-use egui::{FocusDirection, Label, Rangef, Shape, Ui};
+use egui::{Event, FocusDirection, Label, Rangef, Shape, Ui};
 
 use self::annotations::{Annotations, MarginClick};
 use self::assist::Assist;
@@ -151,11 +151,13 @@ impl SourceTool {
             }
         });
         ui.input(|input| {
-            self.has_typed_since_pointer_moved &= !input.pointer.is_moving();
-            self.has_typed_since_pointer_moved |= input
-                .events
-                .iter()
-                .any(|event| matches!(event, egui::Event::Key { .. }));
+            for event in &input.events {
+                match event {
+                    Event::PointerMoved(_) => self.has_typed_since_pointer_moved = false,
+                    Event::Key { pressed: true, .. } => self.has_typed_since_pointer_moved = true,
+                    _ => {}
+                }
+            }
         });
     }
 
