@@ -119,6 +119,8 @@ impl Store {
         self.clear_while_locked(shader).map_err(self.error("delete"))
     }
 
+    /// Deletes the versions of `shader`, or with None of all shaders, and returns their number. The caller must hold
+    /// the store's lock.
     fn clear_while_locked(&self, shader: Option<&Path>) -> io::Result<usize> {
         let shader_folders = match shader {
             Some(shader) => vec![self.shader_folder(shader)],
@@ -129,7 +131,7 @@ impl Store {
             count += VersionFolder::list(shader_folder)?.len();
             self.delete(shader_folder)?;
         }
-        // A crash may have left a part of a version there.
+        // A crash may have left a part of a version in the staging folder.
         self.empty_staging_folder()?;
         Ok(count)
     }

@@ -166,7 +166,7 @@ pub(super) fn write(folder: &Path, snapshot: &Snapshot, previous: Option<&Versio
     Ok(manifest)
 }
 
-/// Puts a media file at `destination`. Returns false if the user's file is gone. The code is kept all the same.
+/// Puts a media file at `destination`. Returns false if it cannot be read, and the version then goes without it.
 fn link_or_copy(media: &MediaCopy, destination: &Path, previous: Option<&Version>) -> io::Result<bool> {
     if let Some(previous) = previous
         && let Some(kept) = previous.manifest.media_with_identity(&media.identity)

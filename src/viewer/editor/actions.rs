@@ -177,6 +177,7 @@ impl Editor {
                 document.buffer.set_text(text, EditKind::Other);
             }
         }
+        // `restore_file` has recorded what the undo replaced, which is not to be undone in turn.
         self.replaced.clear();
         self.on_files_written(now);
     }

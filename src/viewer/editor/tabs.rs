@@ -18,8 +18,8 @@ use crate::viewer::new_files;
 use crate::{Project, disk};
 
 impl Editor {
-    /// Returns a tab for each pass and include of the shader, starting with its entry file. A module of the library has
-    /// a tab only while it is shown.
+    /// Returns a tab for each pass and include of the shader, starting with its entry file. Any other document, such as
+    /// a module of the shader library, has a tab only while it is shown or has unsaved text.
     pub fn tabs(&self) -> Vec<FileTab> {
         let mut tabs = self.tabs.clone();
         for (index, document) in self.documents.iter().enumerate() {

@@ -217,7 +217,7 @@ impl StartScreen {
         command
     }
 
-    /// Shows an error on the screen. If that has been closed, returns the command that shows it over the picture.
+    /// Shows an error on the start screen or, if the start screen is closed, returns the command that announces it.
     fn report(&mut self, message: String) -> Option<Command> {
         let Some(browser) = &mut self.browser else {
             return Some(Command::Announce(message));

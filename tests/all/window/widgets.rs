@@ -66,7 +66,7 @@ impl Viewer<'_> {
         self.wait_for_layout("a layout", |_| true).area(label).is_some()
     }
 
-    /// Returns the whole label of a widget in the last layout that was logged in full, also after the process has ended.
+    /// Returns the whole label of a widget in the last complete layout. That also works after the process has ended.
     #[track_caller]
     pub fn label_starting_with(&self, start: &str) -> String {
         let log = self.stderr();

@@ -60,6 +60,7 @@ impl SourceFile {
                 buffer.set_text(draft.text(), EditKind::Other);
                 buffer.select(Selection::at(first_change));
             }
+            // The file has changed since the draft's edits began. Keeping the draft's base makes that a conflict.
             if draft.base() != file.base && path.exists() {
                 file.base = draft.base();
                 file.base_text = None;

@@ -17,6 +17,8 @@ use crate::viewer::theme::{self, ACCENT, SECONDARY_TEXT, SELECTION, TEXT};
 const POPUP_WIDTH: f32 = 340.0;
 const ROW_HEIGHT: f32 = 18.0;
 const MAX_ROWS: usize = 8;
+/// The height that is set aside for the description below the completions, and for the pop-up's frame.
+const DESCRIPTION_HEIGHT: f32 = 96.0;
 const FONT: FontId = FontId::monospace(12.0);
 /// The characters after which completions appear by themselves, besides those of names.
 const COMPLETION_TRIGGERS: [char; 4] = ['.', '#', '<', '/'];
@@ -88,7 +90,7 @@ impl Assist {
         };
         match (action, &mut self.completions) {
             (Action::Edit(EditAction::LineBreak | EditAction::Indent), Some(list)) if match_count > 0 => {
-                let selected = list.selected;
+                let selected = list.selected.min(match_count - 1);
                 self.accept(selected, editor);
             }
             (
@@ -197,28 +199,32 @@ impl Assist {
 
     /// Shows the pop-ups beside `caret`, which is the caret's rectangle on the screen. They stay inside `bounds`.
     pub fn show(&mut self, ui: &Ui, editor: &mut Editor, caret: Rect, bounds: Rect) {
-        if let Some(call) = &self.signature {
+        let items = match (&self.completions, editor.document()) {
+            (Some(list), Some(document)) => list.matching(&document.buffer),
+            _ => Vec::new(),
+        };
+        let room_below = bounds.bottom() - caret.bottom();
+        let room_above = caret.top() - bounds.top();
+        let full_height = items.len().min(MAX_ROWS) as f32 * ROW_HEIGHT + DESCRIPTION_HEIGHT;
+        let is_list_above = !items.is_empty() && room_below < full_height && room_below < room_above;
+        if let Some(call) = &self.signature
+            && !is_list_above
+        {
             popup(ui, "signature", caret, Align2::LEFT_BOTTOM, bounds, |ui| {
                 show_signature(ui, call)
             });
         }
-        let (Some(list), Some(document)) = (&mut self.completions, editor.document()) else {
+        let (Some(list), Some(last_index)) = (&self.completions, items.len().checked_sub(1)) else {
             return;
         };
-        let match_count = list.matching(&document.buffer).len();
-        if match_count == 0 {
-            return;
-        }
-        list.selected = list.selected.min(match_count - 1);
-        let items = list.matching(&document.buffer);
-        let has_room_below = bounds.bottom() - caret.bottom() > (match_count.min(MAX_ROWS) + 3) as f32 * ROW_HEIGHT;
-        let pivot = if has_room_below || caret.center().y < bounds.center().y {
-            Align2::LEFT_TOP
+        let (pivot, room) = if is_list_above {
+            (Align2::LEFT_BOTTOM, room_above)
         } else {
-            Align2::LEFT_BOTTOM
+            (Align2::LEFT_TOP, room_below)
         };
+        let row_count = (((room - DESCRIPTION_HEIGHT) / ROW_HEIGHT) as usize).clamp(1, MAX_ROWS);
         let clicked = popup(ui, "completions", caret, pivot, bounds, |ui| {
-            show_items(ui, &items, list.selected)
+            show_items(ui, &items, list.selected.min(last_index), row_count)
         });
         if let Some(index) = clicked {
             self.accept(index, editor);
@@ -245,12 +251,12 @@ fn popup<T>(ui: &Ui, id: &str, caret: Rect, pivot: Align2, bounds: Rect, add_con
     shown.inner.inner
 }
 
-/// Shows the items around the selected one, and below them its description. Returns the index of a clicked item.
-fn show_items(ui: &mut Ui, items: &[&Item], selected: usize) -> Option<usize> {
+/// Shows `row_count` items, among them the selected one, and then its description. Returns the index of a clicked item.
+fn show_items(ui: &mut Ui, items: &[&Item], selected: usize, row_count: usize) -> Option<usize> {
     ui.spacing_mut().item_spacing.y = 0.0;
-    let first = (selected + 1).saturating_sub(MAX_ROWS);
+    let first = (selected + 1).saturating_sub(row_count);
     let mut clicked = None;
-    for (index, item) in items.iter().enumerate().skip(first).take(MAX_ROWS) {
+    for (index, item) in items.iter().enumerate().skip(first).take(row_count) {
         let (area, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::click());
         let painter = ui.painter_at(area);
         if index == selected || response.hovered() {
