@@ -43,12 +43,11 @@ pub struct Difference<'a> {
 
 impl<'a> Difference<'a> {
     pub fn between(old: &str, new: &'a str) -> Self {
-        let is_equal = |(left, right): &(u8, u8)| left == right;
-        let common_start = old.bytes().zip(new.bytes()).take_while(is_equal).count();
-        let start = old.floor_char_boundary(common_start);
-        let old_backwards = old[start..].bytes().rev();
-        let new_backwards = new[start..].bytes().rev();
-        let common_end = old_backwards.zip(new_backwards).take_while(is_equal).count();
+        let [old_bytes, new_bytes] = [old, new].map(str::as_bytes);
+        let start = old.floor_char_boundary(common_length(old_bytes, new_bytes, |bytes, from, to| &bytes[from..to]));
+        let common_end = common_length(&old_bytes[start..], &new_bytes[start..], |bytes, from, to| {
+            &bytes[bytes.len() - to..bytes.len() - from]
+        });
         let old_end = old.ceil_char_boundary(old.len() - common_end);
         let new_end = new.len() - (old.len() - old_end);
         Self {
@@ -56,6 +55,19 @@ impl<'a> Difference<'a> {
             inserted: &new[start..new_end],
         }
     }
+}
+
+/// Returns how many bytes two texts have in common at one of their ends. `part` returns the bytes of a text between two
+/// distances from that end. Large blocks are compared first, which is many times as fast as single bytes.
+fn common_length(first: &[u8], second: &[u8], part: fn(&[u8], usize, usize) -> &[u8]) -> usize {
+    let limit = first.len().min(second.len());
+    let mut length = 0;
+    for block in [1024, 1] {
+        while length + block <= limit && part(first, length, length + block) == part(second, length, length + block) {
+            length += block;
+        }
+    }
+    length
 }
 
 pub struct Buffer {

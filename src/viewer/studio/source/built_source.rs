@@ -2,36 +2,47 @@
 //! are shown only on the lines that have not been edited since.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use crate::Project;
 use crate::formats::parameters::undeclared::EditableNumber;
 use crate::plan::trace::LineLocation;
 use crate::project::inspection::{Inspection, Line, View};
 use crate::syntax::source::{FileId, SourceSpan};
 use crate::viewer::editor::text::{Buffer, is_same_code};
 use crate::viewer::editor::{FileTab, file_of};
+use crate::{Project, threads};
 
 pub struct BuiltSource {
     pub project: Arc<Project>,
     pub file: FileId,
     name: String,
     lines: Vec<SourceSpan>,
-    /// The numbers that can be dragged, in order.
-    numbers: Vec<EditableNumber>,
+    /// The numbers that can be dragged, in order. A thread finds them, because in a long file that takes longer than
+    /// a keystroke may.
+    numbers: Arc<OnceLock<Vec<EditableNumber>>>,
 }
 
 impl BuiltSource {
     /// Returns None if the project does not have the source of `tab`.
     pub fn new(project: &Arc<Project>, tab: &FileTab) -> Option<Self> {
         let file = file_of(project, tab)?;
+        let numbers = Arc::new(OnceLock::new());
+        let result = Arc::clone(&numbers);
+        let searched = Arc::clone(project);
+        threads::spawn("find numbers", move || {
+            result.get_or_init(|| searched.editable_numbers(file));
+        });
         Some(Self {
             project: Arc::clone(project),
             file,
             name: tab.origin.name(),
             lines: project.sources.lines(file),
-            numbers: project.editable_numbers(file),
+            numbers,
         })
+    }
+
+    pub fn is_finding_numbers(&self) -> bool {
+        self.numbers.get().is_none()
     }
 
     /// Returns whether this was made from this very project, for this tab.
@@ -52,16 +63,14 @@ impl BuiltSource {
 
     /// Returns the draggable numbers in `line`, each with its range in the buffer.
     pub fn numbers_in(&self, buffer: &Buffer, line: usize) -> Vec<(Range<usize>, &EditableNumber)> {
-        let Some(built_line) = self.lines.get(line) else {
+        let (Some(built_line), Some(all_numbers)) = (self.lines.get(line), self.numbers.get()) else {
             return Vec::new();
         };
         if self.project.sources.text(*built_line) != buffer.line(line) {
             return Vec::new();
         }
-        let first = self
-            .numbers
-            .partition_point(|number| number.span.start < built_line.start);
-        let numbers = self.numbers[first..].iter();
+        let first = all_numbers.partition_point(|number| number.span.start < built_line.start);
+        let numbers = all_numbers[first..].iter();
         let in_buffer = |offset: u32| buffer.line_range(line).start + (offset - built_line.start) as usize;
         numbers
             .take_while(|number| number.span.end <= built_line.end)

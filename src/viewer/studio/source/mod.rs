@@ -22,7 +22,7 @@ mod problems;
 mod syntax;
 mod toolbar;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use egui::{Event, FocusDirection, Label, Rangef, Shape, Ui};
 
@@ -49,6 +49,8 @@ use crate::viewer::render_thread::Query;
 use crate::viewer::theme::PANEL;
 
 const HELP: &str = "Drag a number to change it. Click a line number to draw that line's value.";
+/// How often the panel is drawn again while it waits for the list of draggable numbers.
+const NUMBERS_POLL_INTERVAL: Duration = Duration::from_millis(50);
 const DEFAULT_TEXT_SIZE: f32 = 13.0;
 const TEXT_SIZES: Rangef = Rangef { min: 8.0, max: 48.0 };
 
@@ -70,8 +72,8 @@ pub struct SourceTool {
     pending_line: Option<Line>,
     /// The document whose tab was last scrolled into view.
     tab_in_view: Option<Origin>,
-    /// What is known of the shown text. Making these reads the whole file, so they are kept until it changes.
-    syntax: Option<Syntax>,
+    syntax: Syntax,
+    /// The shown file as the scene has it, which is kept until either changes.
     built: Option<BuiltSource>,
     view: CodeView,
     gesture: Gesture,
@@ -93,7 +95,7 @@ impl Default for SourceTool {
             copied_line: None,
             pending_line: None,
             tab_in_view: None,
-            syntax: None,
+            syntax: Syntax::new(),
             built: None,
             view: CodeView::default(),
             gesture: Gesture::None,
@@ -250,12 +252,16 @@ impl SourceTool {
     ) {
         let shader = &active.shader;
         let Some(document) = editor.document() else { return };
-        self.syntax.take_if(|syntax| !syntax.is_of(document));
-        let syntax = &*self.syntax.get_or_insert_with(|| Syntax::new(document));
+        self.syntax.update(document);
+        let syntax = &self.syntax;
         self.built = match (self.built.take(), shader.scene()) {
             (Some(built), Some(scene)) if built.is_of(&scene.project, &document.tab) => Some(built),
             (_, scene) => scene.and_then(|scene| BuiltSource::new(&scene.project, &document.tab)),
         };
+
+        if self.built.as_ref().is_some_and(BuiltSource::is_finding_numbers) {
+            ui.ctx().request_repaint_after(NUMBERS_POLL_INTERVAL);
+        }
 
         let mut located_problems = Vec::new();
         for problem in problems::current(shader) {
