@@ -150,6 +150,16 @@ fn patterns_that_look_smooth_on_the_coarse_grid_are_found() {
 }
 
 #[test]
+fn a_hairline_on_a_plain_background_is_found_between_the_grid_points() {
+    let folder = folder_with(&slow_glsl("O = vec4(abs(P.x - .17 * P.y - 35.) < .5);"));
+    let comparison = Comparison::of(&folder, &format!("a.glsl {SIZE}"));
+    let lit_count = |image: &RgbImage| image.pixels().filter(|pixel| pixel[0] > 200).count();
+    let [full, adaptive] = [&comparison.full, &comparison.adaptive].map(lit_count);
+    assert!(adaptive * 100 >= full * 90, "{adaptive} of {full} pixels");
+    comparison.assert_saves_work(0.5, "a hairline");
+}
+
+#[test]
 fn noise_and_cheap_shaders_have_every_pixel_shaded() {
     let noise =
         "uvec2 h = uvec2(P) * uvec2(2654435761u, 2246822519u); h.x ^= h.y; h.x = (h.x ^ h.x >> 15) * 3266489917u;

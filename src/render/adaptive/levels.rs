@@ -1,4 +1,4 @@
-//! Runs levels.wgsl and spot_checks.wgsl, which select the pixels that each level shades.
+//! Runs levels.wgsl, spot_checks.wgsl and thin_features.wgsl, which select the pixels that each level shades.
 
 use std::cell::Cell;
 
@@ -40,6 +40,7 @@ pub struct LevelSelector {
     pipelines: Pipelines,
     clear_list: BoundKernel,
     classify_regions: BoundKernel,
+    find_thin_features: BoundKernel,
     levels: Vec<Level>,
     /// The tolerance that the settings of the levels hold.
     uploaded_tolerance: Cell<Option<Tolerance>>,
@@ -49,6 +50,7 @@ pub struct LevelSelector {
 struct Pipelines {
     clear_list: wgpu::ComputePipeline,
     classify_regions: wgpu::ComputePipeline,
+    find_thin_features: wgpu::ComputePipeline,
     select_units: wgpu::ComputePipeline,
 }
 
@@ -62,6 +64,7 @@ impl Pipelines {
         let source = [
             include_str!("levels.wgsl"),
             include_str!("spot_checks.wgsl"),
+            include_str!("thin_features.wgsl"),
             load_pixel,
         ];
         let module = create_module(gpu, layout.format, &source.concat());
@@ -69,6 +72,7 @@ impl Pipelines {
         Self {
             clear_list: kernel("clear_list"),
             classify_regions: kernel("classify_regions"),
+            find_thin_features: kernel("find_thin_features"),
             select_units: kernel("select_units"),
         }
     }
@@ -113,6 +117,7 @@ impl LevelSelector {
             layout,
             clear_list: bind(&pipelines.clear_list, &levels[0].settings, &[2]),
             classify_regions: bind(&pipelines.classify_regions, &levels[0].settings, classify_bindings),
+            find_thin_features: bind(&pipelines.find_thin_features, &levels[0].settings, classify_bindings),
             pipelines,
             levels,
             uploaded_tolerance: Cell::new(None),
@@ -143,6 +148,7 @@ impl LevelSelector {
             // A workgroup classifies 8x8 regions.
             self.classify_regions
                 .dispatch(pass, self.layout.squares(8 * REGION_SIDE));
+            self.find_thin_features.dispatch(pass, self.layout.squares(REGION_SIDE));
         }
         let workgroups = selection_workgroups(self.candidate_count(level));
         self.levels[level as usize].select_units.dispatch(pass, workgroups);

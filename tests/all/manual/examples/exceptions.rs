@@ -41,6 +41,6 @@ pub struct ShowsError {
 }
 
 pub const SHOWS_ERROR: &[ShowsError] = &[ShowsError {
-    command: "halfshade pawn.glsl",
+    command: "halfshade pawn.glsl --edit",
     message: "the file is empty",
 }];
