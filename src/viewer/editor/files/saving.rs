@@ -101,10 +101,14 @@ mod swap {
     }
 
     /// Gives the other program's file, which is now at `twin`, its place at `path` back. Returns the error to report.
-    /// If yet another save has reached our file meanwhile, that file is kept, and the error names it.
+    /// If yet another save has reached our file meanwhile, that newer save gets the place. The older one is then kept
+    /// beside it, and the error names it.
     fn swap_back(mut twin: TempPath, path: &Path, our_contents: &[u8]) -> io::Error {
-        if exchange(&twin, path).is_ok() && is_untouched(&twin, our_contents) {
-            return io::Error::other(CHANGED_SINCE_READ);
+        if exchange(&twin, path).is_ok() {
+            if is_untouched(&twin, our_contents) {
+                return io::Error::other(CHANGED_SINCE_READ);
+            }
+            let _ = exchange(&twin, path);
         }
         twin.disable_cleanup(true);
         let kept = twin.display();
@@ -173,8 +177,9 @@ mod tests {
         fs::write(&path, "a").unwrap();
         std::thread::scope(|scope| {
             let other_editor = scope.spawn(|| {
+                let mut text = String::from("a");
                 for number in 0..SAVE_COUNT {
-                    let text = format!("{} {number}", fs::read_to_string(&path).unwrap());
+                    text += &format!(" {number}");
                     let temporary = path.with_extension("new");
                     fs::write(&temporary, &text).unwrap();
                     fs::rename(temporary, &path).unwrap();
