@@ -166,7 +166,8 @@ impl Comparison {
     ) -> FrameConditions {
         let pause = ShaderCommand::SetPaused(current.shader.transport().is_paused());
         self.other.shader.execute(pause, conditions.canvas, now);
-        let scene = self.other.shader.scene().filter(|_| !self.other.shader.has_failed());
+        let other = &self.other.shader;
+        let scene = if other.has_failed() { None } else { other.scene() };
         current.shader.lead(scene);
         // A simulation advances once in each frame, so it needs its fixed rate on either side.
         if scene.is_some_and(|scene| scene.keeps_state()) {
