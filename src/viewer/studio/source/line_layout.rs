@@ -11,8 +11,8 @@ use crate::diagnostic::is_unprintable;
 use crate::viewer::editor::text::Buffer;
 use crate::viewer::theme::ERROR;
 
-/// Of a line with more bytes than this, only the part in view is laid out. All of a minified shader's one line would
-/// take longer than a frame.
+/// The length of the longest line that is laid out in full. A longer line is laid out only where it is in view, because
+/// the single line of a minified shader would take longer than a frame.
 const MAX_WHOLE_LINE_BYTES: usize = 1000;
 /// What stands for a character that is invisible or could reorder the code around it.
 const UNPRINTABLE_MARK: &str = "¤";
